@@ -1,0 +1,1 @@
+"""What chord is sounding, from symbols, a keyboard or a melody."""

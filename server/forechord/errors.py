@@ -1,0 +1,11 @@
+"""The one exception that users see."""
+
+
+class ForechordError(ValueError):
+    """A mistake in what the user gave. The message is one line that names the cause."""
+
+
+def quoted(value: object, limit: int = 40) -> str:
+    """A user's value, made short and printable for a message."""
+    text = repr(value)
+    return text if len(text) <= limit else text[:limit] + "..."

@@ -1,0 +1,175 @@
+"""Standard MIDI files of type 0 and 1, laid out on their beats."""
+
+import io
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import mido
+
+from forechord.errors import ForechordError
+from forechord.formats.files import MEGABYTE, read_bytes
+from forechord.theory.bars import beats_in_bar
+from forechord.theory.score import LONGEST_SCORE, Note
+
+DRUMS = 9
+SUSTAIN = 64
+LARGEST_MIDI = 4 * MEGABYTE
+TICKS = 480
+
+
+class Part(NamedTuple):
+    track: int
+    channel: int  # from 0
+    name: str
+    notes: list[Note]
+    velocities: list[int]
+
+
+class MidiBeat(NamedTuple):
+    seconds: float
+    position: int
+    metre: int
+    quarters: float  # its length
+
+
+class MidiPiece(NamedTuple):
+    """Times are in beats. `beats` holds one more than the piece has, to mark its end."""
+
+    parts: list[Part]
+    pedal: list[tuple[float, bool]]
+    beats: list[MidiBeat]
+
+    def seconds(self, beat: float) -> float:
+        index = min(int(beat), len(self.beats) - 2)
+        start, end = self.beats[index].seconds, self.beats[index + 1].seconds
+        return start + (beat - index) * (end - start)
+
+    @property
+    def bars(self) -> list[int]:
+        """The beats in each bar. One that a change of metre cuts short is given as it is."""
+        starts = [index for index, beat in enumerate(self.beats[:-1]) if beat.position == 1]
+        return [b - a for a, b in zip(starts, starts[1:])] + [self.beats[starts[-1]].metre]
+
+
+def read_midi(path: Path) -> MidiPiece:
+    content = read_bytes(path, LARGEST_MIDI)
+    try:
+        file = mido.MidiFile(file=io.BytesIO(content), clip=True)
+    except Exception as error:  # mido raises half a dozen kinds
+        cause = str(error) or "it ends too soon"
+        raise ForechordError(f"{path} is not a readable MIDI file: {cause}") from error
+    if file.type == 2 or file.ticks_per_beat <= 0:
+        raise ForechordError(f"{path} has no single grid of beats; export it as MIDI type 0 or 1")
+    tracks = [list(_timed(track)) for track in file.tracks]
+    merged = sorted((item for track in tracks for item in track), key=lambda item: item[0])
+    last = max((tick for tick, message in merged if message.type.startswith("note")), default=0)
+    ticks, beats = _grid(merged, last, file.ticks_per_beat, path)
+
+    def in_beats(tick: int) -> float:
+        index = min(bisect_right(ticks, tick), len(ticks) - 1) - 1
+        return index + (tick - ticks[index]) / (ticks[index + 1] - ticks[index])
+
+    parts = []
+    for number, track in enumerate(tracks):
+        for channel, rows in sorted(_notes(track, last).items()):
+            notes = [Note(in_beats(start), in_beats(end), pitch) for start, end, pitch, _ in rows]
+            name = file.tracks[number].name
+            parts.append(Part(number, channel, name, notes, [row[3] for row in rows]))
+    if not parts:
+        raise ForechordError(f"{path} has no notes, drums aside")
+    pedal = [
+        (in_beats(tick), message.value >= 64)
+        for tick, message in merged
+        if message.is_cc(SUSTAIN) and message.channel != DRUMS and tick <= last
+    ]
+    return MidiPiece(parts, pedal, beats)
+
+
+def _timed(track: mido.MidiTrack) -> Iterator[tuple[int, mido.Message]]:
+    tick = 0
+    for message in track:
+        tick += message.time
+        yield tick, message
+
+
+def _notes(track: Iterable[tuple[int, mido.Message]], last: int) -> dict[int, list[list[int]]]:
+    channels: defaultdict[int, list[list[int]]] = defaultdict(list)
+    sounding: defaultdict[tuple[int, int], list[list[int]]] = defaultdict(list)
+    for tick, message in track:
+        if message.type in ("note_on", "note_off") and message.channel != DRUMS:
+            waiting = sounding[message.channel, message.note]
+            if message.type == "note_on" and message.velocity:
+                waiting.append([tick, last, message.note, message.velocity])
+                channels[message.channel].append(waiting[-1])
+            elif waiting:
+                waiting.pop(0)[1] = tick
+    return channels
+
+
+def _grid(
+    merged: Sequence[tuple[int, mido.Message]], last: int, quarter: int, path: Path
+) -> tuple[list[float], list[MidiBeat]]:
+    changes = [item for item in merged if item[1].type in ("set_tempo", "time_signature")][::-1]
+    ticks: list[float] = []
+    beats: list[MidiBeat] = []
+    tick = seconds = clock = 0.0
+    tempo, metre, quarters, position = 500_000, 4, 1.0, 1
+    while len(ticks) < 2 or ticks[-1] < last:
+        while changes and changes[-1][0] <= tick:
+            at, change = changes.pop()
+            seconds, clock = seconds + (at - clock) * tempo / quarter / 1e6, at
+            if change.type == "set_tempo":
+                tempo = max(change.tempo, 1)
+            elif change.numerator:
+                new = beats_in_bar(change.numerator, change.denominator)
+                position = position if new == metre else 1
+                metre, quarters = new, 4 * change.numerator / change.denominator / new
+        ticks.append(tick)
+        beats.append(MidiBeat(seconds + (tick - clock) * tempo / quarter / 1e6, position, metre, quarters))
+        tick, position = tick + quarters * quarter, position % metre + 1
+        if len(beats) > LONGEST_SCORE:
+            raise ForechordError(f"{path} is longer than the limit of {LONGEST_SCORE:,} beats")
+    return ticks, beats
+
+
+def time_signature(metre: int, beat_length: float) -> tuple[int, int]:
+    if beat_length in (0.75, 1.5):
+        return 3 * metre, round(12 / beat_length)
+    return metre, round(4 / beat_length)
+
+
+def midi_bytes(
+    parts: Sequence[tuple[str, Sequence[Note]]],
+    metres: Sequence[int],
+    tempo: float = 120,
+    beat_length: float = 1,
+) -> bytes:
+    """A type 1 file with each part on its own track and channel, from channel 1."""
+
+    def track(events: list[tuple[float, mido.Message]]) -> mido.MidiTrack:
+        events.sort(key=lambda event: (round(event[0], 6), event[1].type == "note_on"))
+        ticks = [0, *(round(beat * beat_length * TICKS) for beat, _ in events)]
+        pairs = zip(events, ticks, ticks[1:])
+        return mido.MidiTrack(message.copy(time=now - then) for (_, message), then, now in pairs)
+
+    conductor = [(0.0, mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(tempo * beat_length)))]
+    beat = 0
+    for previous, metre in zip([0, *metres], metres):
+        if metre != previous:
+            top, bottom = time_signature(metre, beat_length)
+            signature = mido.MetaMessage("time_signature", numerator=top, denominator=bottom)
+            conductor.append((beat, signature))
+        beat += metre
+    file = mido.MidiFile(ticks_per_beat=TICKS, tracks=[track(conductor)])
+    for channel, (name, notes) in enumerate(parts):
+        events = [(0.0, mido.MetaMessage("track_name", name=name))]
+        for start, end, pitch in notes:
+            on = mido.Message("note_on", channel=channel, note=pitch, velocity=70 if channel else 90)
+            events += [(start, on), (end, mido.Message("note_off", channel=channel, note=pitch))]
+        file.tracks.append(track(events))
+    buffer = io.BytesIO()
+    file.save(file=buffer)
+    return buffer.getvalue()

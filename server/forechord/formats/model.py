@@ -1,0 +1,43 @@
+"""Model files: ONNX, with a manifest in the metadata."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+import forechord_models
+from forechord.errors import ForechordError
+from forechord.formats.files import MEGABYTE, read_bytes
+
+MODEL_FORMAT = 1
+MANIFEST_KEY = "forechord"
+SHIPPED = Path(forechord_models.__file__).parent
+LARGEST_MODEL = 64 * MEGABYTE
+
+
+class Model:
+    def __init__(self, path: Path, *kinds: str) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        content = read_bytes(path, LARGEST_MODEL)
+        try:
+            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+            metadata = self._session.get_modelmeta().custom_metadata_map
+            self.manifest: dict[str, Any] = json.loads(metadata[MANIFEST_KEY])
+            version, self.kind = int(self.manifest["format"]), str(self.manifest["kind"])
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise ForechordError(
+                f"{path} is damaged or is not a forechord model; make one with forechord train"
+            ) from error
+        if version > MODEL_FORMAT:
+            raise ForechordError(f"{path} is in model format {version}; upgrade forechord")
+        if self.kind not in kinds:
+            raise ForechordError(f"{path} is a {self.kind!r} model; give a {kinds[0]} model")
+        self._names = [item.name for item in self._session.get_inputs()]
+        self._outputs = [item.name for item in self._session.get_outputs()]
+        self.shapes = [tuple(item.shape) for item in self._session.get_inputs()]
+
+    def __call__(self, *inputs: Any) -> list[Any]:
+        return self._session.run(self._outputs, dict(zip(self._names, inputs)))

@@ -1,0 +1,1 @@
+"""Chords, spellings, alphabets, voicings and charts, as pure values."""

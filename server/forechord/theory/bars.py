@@ -1,0 +1,20 @@
+"""Laying written bars out on beats."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def beats_in_bar(numerator: int, denominator: int) -> int:
+    """Compound metres are counted in dotted beats: 6/8 has two."""
+    compound = denominator >= 8 and numerator > 3 and numerator % 3 == 0
+    return numerator // 3 if compound else numerator
+
+
+def share_bar(shares: Sequence[T], beats: int) -> list[T]:
+    """What sounds at the start of each beat when `shares` divide a bar equally.
+
+    Three chords in four beats come out as two, one and one, as players read them.
+    """
+    return [shares[beat * len(shares) // beats] for beat in range(beats)]

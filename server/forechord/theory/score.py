@@ -1,0 +1,75 @@
+"""Written music with its repeats played out. Times are in beats."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from forechord.theory.alphabet import N, label_of
+from forechord.theory.chord import Chord
+
+LONGEST_SCORE = 100_000  # beats
+
+
+class Note(NamedTuple):
+    start: float
+    end: float
+    pitch: int
+
+
+class Chart(NamedTuple):
+    """One label a beat."""
+
+    title: str
+    bars: Sequence[Sequence[int]]
+    melody: Sequence[Note] = ()
+
+    @property
+    def labels(self) -> list[int]:
+        return [label for bar in self.bars for label in bar]
+
+    @property
+    def beats(self) -> list[tuple[int, int, int]]:
+        """Each beat's label, position and metre."""
+        return [(label, at, len(bar)) for bar in self.bars for at, label in enumerate(bar, 1)]
+
+
+class Score(NamedTuple):
+    """A lead sheet. A pickup is padded in front to a whole bar."""
+
+    title: str
+    metres: Sequence[int]  # the beats in each bar
+    melody: Sequence[Note]
+    chords: Sequence[tuple[float, Chord]] = ()
+    artists: tuple[str, ...] = ()
+    tempo: float = 120.0
+    beat_length: float = 1.0  # in quarter notes
+
+    def chart(self) -> Chart:
+        """Each beat takes the chord that covers most of it, so a pushed chord lands on its beat."""
+        starts = [start for start, _ in self.chords]
+        labels = [N, *(label_of(chord) for _, chord in self.chords)]
+        bars, beat = [], 0
+        for metre in self.metres:
+            bars.append([labels[bisect_right(starts, beat + at + 0.45)] for at in range(metre)])
+            beat += metre
+        return Chart(self.title, bars, self.melody)
+
+    def transposed(self, semitones: int) -> "Score":
+        return self._replace(
+            melody=[note._replace(pitch=note.pitch + semitones) for note in self.melody],
+            chords=[(start, chord.transposed(semitones)) for start, chord in self.chords],
+        )
+
+
+def top_line(notes: Sequence[Note]) -> list[Note]:
+    """One note at a time: the highest of those struck together, cut off by the next."""
+    line: list[Note] = []
+    for note in sorted(notes, key=lambda note: (note.start, -note.pitch)):
+        if line and note.start - line[-1].start < 0.04:
+            if note.pitch > line[-1].pitch:
+                line[-1] = note
+            continue
+        if line and line[-1].end > note.start:
+            line[-1] = line[-1]._replace(end=note.start)
+        line.append(note)
+    return line

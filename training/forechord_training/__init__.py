@@ -1,0 +1,1 @@
+"""Corpora, networks, baselines, evaluation and export."""

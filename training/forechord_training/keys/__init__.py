@@ -1,0 +1,1 @@
+"""The keyboard listener: its data, network and measures."""

@@ -1,0 +1,1 @@
+"""The multi-scale paper: its models, its baselines and its measures."""

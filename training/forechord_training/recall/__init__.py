@@ -1,0 +1,1 @@
+"""The model that learns a tune while it is played."""

@@ -1,0 +1,97 @@
+"""From corpora to a model file, for each network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from forechord.engine.listening.keyboard import CONTEXT, FEATURES
+from forechord.theory.alphabet import HORIZON
+from forechord_training.corpora.chords import READERS
+from forechord_training.corpora.splits import Repertoire
+from forechord_training.corpora.tune import Tune
+from forechord_training.export import export, load_weights
+from forechord_training.keys import training as keys
+from forechord_training.keys.network import RECURRENT, ListenerStep
+from forechord_training.paper.training import Trainer
+from forechord_training.paper.windows import windows_of
+from forechord_training.recall import training as recall
+from forechord_training.recall.network import Recall, RecallStep
+from forechord_training.recall.performances import as_written
+
+
+@dataclass
+class Recipe:
+    data: Path
+    holdout: Path | None
+    out: Path
+    runs: Path
+    epochs: int
+    seed: int
+    command: str
+
+    @cached_property
+    def repertoire(self) -> Repertoire:
+        return Repertoire.load(self.data, READERS, self.holdout)
+
+    def recall(self) -> None:
+        train, validation, _ = self.repertoire.split()
+        torch.manual_seed(self.seed)
+        step = RecallStep(Recall(dropout=0.1))
+        # The other corpora teach style; Realbook's whole arrangements are most like a first chorus.
+        mix = train + [tune for tune in train if tune.corpus == "realbook"]
+        recall.train(step.network, mix, validation, epochs=self.epochs, seed=self.seed, runs=self.runs)
+        self._export_recall(step, train, self._manifest("recall", train))
+
+    def fine_tune(self, base: Path, base_manifest: dict[str, Any], charts: Sequence[Tune]) -> None:
+        step = RecallStep(Recall(dropout=0.1))
+        load_weights(step, base)
+        # Enough performances of a small book for several steps an epoch, each played differently.
+        mix = list(charts) * max(1, 20_000 // sum(map(len, charts)))
+        recall.train(
+            step.network, mix, charts, epochs=self.epochs, seed=self.seed, runs=self.runs, rate=3e-4
+        )
+        origin = {key: value for key, value in base_manifest.items() if key != "labels"}
+        self._export_recall(step, charts, self._manifest("recall", charts) | {"base": origin})
+
+    def _export_recall(self, step: RecallStep, tunes: Sequence[Tune], manifest: dict) -> None:
+        step.eval()
+        state, examples = step.blank_state(), []
+        for frame in torch.tensor(as_written(max(tunes, key=len)).frames[:200]):
+            examples.append((frame, *state))
+            with torch.no_grad():
+                state = step(frame, *state)[2:]
+        export(step, examples[::-13], (step.INPUTS, step.OUTPUTS), manifest, self.out)
+
+    def multiscale(self, alphabet: int) -> None:
+        train, validation, _ = (
+            [tune for tune in part if tune.corpus == "realbook"] for part in self.repertoire.split()
+        )
+        windows = [windows_of(part, alphabet) for part in (train, validation)]
+        trainer = Trainer(windows[0], windows[1], alphabet, self.epochs, self.seed, self.runs, True)
+        network = nn.Sequential(trainer.multiscale(), nn.Softmax(-1))
+        examples = [(torch.tensor(past).view(1, HORIZON),) for past in windows[1].past[::997]]
+        manifest = self._manifest("multiscale", train) | {"alphabet": alphabet}
+        export(network, examples, (["past"], ["chords"]), manifest, self.out)
+
+    def keys(self) -> None:
+        step = ListenerStep(keys.train(self.data, self.repertoire, self.epochs, self.seed, self.runs))
+        shapes = [(12, FEATURES), (CONTEXT,), (1, 12, RECURRENT), (1, 12, RECURRENT)]
+        examples = [[torch.rand(shape) ** 4 for shape in shapes] for _ in range(8)]
+        manifest = self._manifest("keys", keys.jazz_charts(self.repertoire.split().train))
+        manifest["data"] = ["pop909-cl", "chord-jazzification", *manifest["data"]]
+        export(step, examples, (step.INPUTS, step.OUTPUTS), manifest, self.out)
+
+    def _manifest(self, kind: str, tunes: Sequence[Tune]) -> dict[str, Any]:
+        return {
+            "kind": kind,
+            "data": np.unique([tune.corpus for tune in tunes]).tolist(),
+            "tunes": len(tunes),
+            "command": self.command,
+            "seed": self.seed,
+        }
