@@ -9,3 +9,8 @@ def quoted(value: object, limit: int = 40) -> str:
     """A user's value, made short and printable for a message."""
     text = repr(value)
     return text if len(text) <= limit else text[:limit] + "..."
+
+
+def printable(text: str) -> str:
+    """Titles and errors hold users' text, which must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)

@@ -11,6 +11,15 @@ import torch
 from torch import nn
 
 from forechord.engine.listening.keyboard import CONTEXT, FEATURES
+from forechord.formats.style import SHIPPED_STYLES, style_bytes
+from forechord.harmoniser.chain import build_chain
+from forechord.harmoniser.default import CHUNK
+from forechord.harmoniser.live import MelodyFilter
+from forechord.harmoniser.melody_features import contexts, whole_features
+from forechord.harmoniser.style import Style, count_tables
+from forechord_training.corpora.lead_sheets import SOURCES, lead_sheets
+from forechord_training.melody import training as melody
+from forechord_training.melody.network import FilterStep
 from forechord.theory.alphabet import HORIZON
 from forechord_training.corpora.chords import READERS
 from forechord_training.corpora.splits import Repertoire
@@ -42,14 +51,14 @@ class Recipe:
     def recall(self) -> None:
         train, validation, _ = self.repertoire.split()
         torch.manual_seed(self.seed)
-        step = RecallStep(Recall(dropout=0.1))
+        step = RecallStep(Recall(dropout=0.12))
         # The other corpora teach style; Realbook's whole arrangements are most like a first chorus.
         mix = train + [tune for tune in train if tune.corpus == "realbook"]
         recall.train(step.network, mix, validation, epochs=self.epochs, seed=self.seed, runs=self.runs)
         self._export_recall(step, train, self._manifest("recall", train))
 
     def fine_tune(self, base: Path, base_manifest: dict[str, Any], charts: Sequence[Tune]) -> None:
-        step = RecallStep(Recall(dropout=0.1))
+        step = RecallStep(Recall(dropout=0.12))
         load_weights(step, base)
         # Enough performances of a small book for several steps an epoch, each played differently.
         mix = list(charts) * max(1, 20_000 // sum(map(len, charts)))
@@ -86,6 +95,39 @@ class Recipe:
         manifest = self._manifest("keys", keys.jazz_charts(self.repertoire.split().train))
         manifest["data"] = ["pop909-cl", "chord-jazzification", *manifest["data"]]
         export(step, examples, (step.INPUTS, step.OUTPUTS), manifest, self.out)
+
+    def melody(self) -> None:
+        """Writes both networks and both styles into the folder `out`."""
+        sheets = lead_sheets(self.data, self.repertoire)
+        whole, live = (
+            melody.train_emission(sheets, live, self.epochs, self.seed, self.runs) for live in (False, True)
+        )
+        about = {"command": self.command, "seed": self.seed}
+        self.out.mkdir(parents=True, exist_ok=True)
+        for genre in SHIPPED_STYLES:
+            scores = sheets[genre].train
+            artists = melody.artists_of(genre, scores)
+            manifest = about | {"genre": genre, "artists": artists, "data": SOURCES[genre], "tunes": len(scores)}
+            style = Style(manifest, count_tables(scores, artists))
+            (self.out / f"style-{genre}.npz").write_bytes(style_bytes(manifest, style.tables))
+        about["data"] = sorted({corpus for corpora in SOURCES.values() for corpus in corpora})
+        rows, strengths, _ = melody.beats_of(max(scores, key=lambda score: len(score.melody)))
+        inputs = (whole_features(rows, strengths), contexts(strengths, 0))
+        example = [torch.tensor(array[:CHUNK]) for array in inputs]
+        names = (["features", "context"], ["chords"])
+        export(whole, [example], names, about | {"kind": "harmony"}, self.out / "harmony.onnx")
+
+        step, examples = FilterStep(live).eval(), []
+
+        def traced(*inputs: np.ndarray) -> list[np.ndarray]:
+            examples.append([torch.tensor(array) for array in inputs])
+            return [output.detach().numpy() for output in step(*examples[-1])]
+
+        melody_filter = MelodyFilter(build_chain(style), genre, traced)
+        belief = melody_filter.blank
+        for row, strength in zip(rows[:CHUNK], strengths):
+            belief = melody_filter.step(belief, row, strength)
+        export(step, examples, (step.INPUTS, step.OUTPUTS), about | {"kind": "melody"}, self.out / "melody.onnx")
 
     def _manifest(self, kind: str, tunes: Sequence[Tune]) -> dict[str, Any]:
         return {

@@ -39,3 +39,17 @@ def write_new(path: Path, content: bytes, replace: bool = False) -> None:
         raise ForechordError(f"{path} already exists; choose another name") from error
     except OSError as error:
         raise ForechordError(f"cannot write {path}: {error.strerror}") from error
+
+
+def files_under(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """A file itself, or a folder's files of these kinds, less hidden ones."""
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise ForechordError(f"there is no file or folder {path}; check the path")
+    found = []
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        wanted = (name for name in sorted(names) if name.lower().endswith(suffixes))
+        found += [Path(folder, name) for name in wanted if not name.startswith((".", "~$"))]
+    return found

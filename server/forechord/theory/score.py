@@ -73,3 +73,13 @@ def top_line(notes: Sequence[Note]) -> list[Note]:
             line[-1] = line[-1]._replace(end=note.start)
         line.append(note)
     return line
+
+
+def beat_pitches(notes: Sequence[Note], beats: int) -> list[int]:
+    """The pitch class that sounds longest early in each beat, or -1 for a rest."""
+    pitches, longest = [-1] * beats, [0.1] * beats
+    for start, end, pitch in notes:
+        for beat in range(max(int(start), 0), min(int(end) + 1, beats)):
+            if (sounding := min(end, beat + 0.45) - max(start, beat)) > longest[beat] + 1e-6:
+                pitches[beat], longest[beat] = pitch % 12, sounding
+    return pitches

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from itertools import product
 
 from forechord.theory.alphabet import LABELS, QUALITIES, QUALITY, ROOT, N, chord_of, label_of
-from forechord.theory.chord import Chord
+from forechord.theory.chord import NO_CHORD, Chord
 
 _HAND = 12  # semitones
 # Where the notes fit two names and the bass is the root of neither, the commoner wins.
@@ -52,6 +52,15 @@ def name_notes(pitches: Collection[int]) -> int:
         return score + 1.5 * (root == min(pitches) % 12), label
 
     return max(map(fit, sorted(classes)))[1]
+
+
+def chord_from_notes(pitches: Collection[int]) -> Chord:
+    """Every note kept, under the best root, with the lowest as the bass."""
+    label = name_notes(pitches)
+    if label == N:
+        return NO_CHORD
+    root = int(ROOT[label])
+    return Chord(root, frozenset((p - root) % 12 for p in pitches), (min(pitches) - root) % 12)
 
 
 def close_voicing(label: int) -> list[int]:

@@ -131,7 +131,7 @@ class Recall(nn.Module):
     ahead: Tensor
     lag_kind: Tensor
 
-    def __init__(self, dropout: float = 0.15) -> None:
+    def __init__(self, dropout: float = 0.2) -> None:
         super().__init__()
         lags = np.arange(LONGEST_LAG + 1)
         metres = np.arange(METRES[-1] + 1).clip(1)[:, None]
@@ -199,7 +199,7 @@ class Recall(nn.Module):
         state = self.dropout(state)
         query, probe = self.query(state).split([SCORER, NOTE], -1)
         then = functional.embedding(source, notes[:, :NOTE]) * started[..., None]
-        after = functional.embedding(voted[..., -1], notes[:, NOTE:-1]) * usable
+        after = functional.embedding(voted[..., -1], notes[:, NOTE:-1]) * sounded[..., -1:]
         depth = (heard.clamp(max=128).float().sqrt() * 1.2).long()
         evidence = (
             features,

@@ -40,7 +40,7 @@ def perform(tune: Tune, others: Sequence[Tune], rng: Generator) -> Performance:
     rows = _rows(tune)
     if rng.random() < 0.05 and (tune.metres == 4).all():
         rows = _in_metre(rows, int(rng.choice([2, 3, 3, 5, 6, 7])))
-    jam = len(rows) <= _LONGEST_FORM and rng.random() < 0.3
+    jam = len(rows) <= _LONGEST_FORM and rng.random() < 0.36
     if jam:
         rows = _jam(rows, rng)
     if rng.random() < (0.2 if jam else 0.03):
@@ -50,8 +50,8 @@ def perform(tune: Tune, others: Sequence[Tune], rng: Generator) -> Performance:
     rows = rows[:LONGEST]
     truth = reduction(int(rng.choice([25, 85, 169], p=[0.12, 0.05, 0.83])))[rows[:, _LABEL]]
     played = truth
-    if rng.random() < (0.55 if jam else 0.04):
-        played = with_slips(played, rng.uniform(0, 0.17), rng)
+    if rng.random() < (0.68 if jam else 0.04):
+        played = with_slips(played, rng.uniform(0.01, 0.18), rng)
     if rng.random() < (0.15 if jam else 0.04):
         played = _misheard(played, rng.uniform(0, 0.3), rng)
     positions = rows[:, _POSITION]

@@ -1,0 +1,3 @@
+from forechord.cli import main
+
+main()

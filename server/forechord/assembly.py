@@ -1,0 +1,83 @@
+"""Builds an engine from the names of its models, its style and its book."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from forechord.engine.book.book import Book
+from forechord.engine.engine import Engine
+from forechord.engine.events import Output
+from forechord.engine.forecasters import Forecaster, RecallForecaster, WindowForecaster
+from forechord.engine.listening.hearing import Hearing
+from forechord.engine.listening.keys import KeysListener
+from forechord.engine.listening.melody import MelodyListener
+from forechord.engine.settings import Settings
+from forechord.errors import ForechordError
+from forechord.formats.model import SHIPPED, Model
+from forechord.formats.style import find_style
+from forechord.harmoniser.chain import build_chain
+from forechord.harmoniser.live import MelodyFilter
+from forechord.theory.alphabet import HARTE
+
+
+class Parts(NamedTuple):
+    """What an engine is made of. It can be shared between engines, since none of it changes."""
+
+    forecaster: Forecaster
+    keys: Model
+    melody: MelodyFilter
+    book: Book | None
+
+    @classmethod
+    def load(
+        cls,
+        model: str = "recall",
+        alphabet: int = 169,
+        style: str = "jazz",
+        book: Sequence[Path] = (),
+        set_list: Path | None = None,
+        warn: Callable[[str], None] = print,
+    ) -> "Parts":
+        forecaster, songs = load_forecaster(model, alphabet), load_book(book, set_list, warn)
+        return cls(forecaster, Model(SHIPPED / "keys.onnx", "keys"), load_melody(style), songs)
+
+    def engine(self, settings: Settings, emit: Callable[[Output], None]) -> Engine:
+        hearing = Hearing(KeysListener(self.keys, settings.rootless), MelodyListener(self.melody))
+        return Engine(self.forecaster, hearing, self.book, settings, emit)
+
+
+def model_path(name: str, alphabet: int = 169) -> Path:
+    shipped = {"recall": "recall.onnx", "multiscale": f"multiscale-{alphabet}.onnx"}
+    if name not in shipped and not Path(name).is_file():
+        raise ForechordError(f"there is no model {name}; use recall, multiscale, or the path of an .onnx file")
+    return SHIPPED / shipped[name] if name in shipped else Path(name)
+
+
+def load_forecaster(name: str, alphabet: int) -> Forecaster:
+    model = Model(model_path(name, alphabet), "recall", "multiscale")
+    try:
+        labels = tuple(model.manifest["labels"])
+        recall = model.kind == "recall"
+        forecaster: Forecaster = RecallForecaster(model) if recall else WindowForecaster(model, len(labels))
+        # A first step proves the model before the gig does, and warms it.
+        chances = forecaster.step(forecaster.blank, 1, 1, 4).chances
+        if labels != HARTE[: len(labels)] or chances.shape != (8, 169) or not abs(chances.sum() - 8) < 0.1:
+            raise ValueError
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise ForechordError(f"the model {name} is damaged; train or install it again") from error
+    return forecaster
+
+
+def load_melody(style_name: str) -> MelodyFilter:
+    style = find_style(style_name)
+    return MelodyFilter(build_chain(style), style.manifest["genre"], Model(SHIPPED / "melody.onnx", "melody"))
+
+
+def load_book(paths: Sequence[Path], set_list: Path | None, warn: Callable[[str], None]) -> Book | None:
+    if not paths:
+        if set_list:
+            raise ForechordError("a set list needs the charts too; add --book PATH")
+        return None
+    from forechord.formats.book import load_charts, read_set_list
+
+    return Book(load_charts(paths, warn), read_set_list(set_list) if set_list else ())

@@ -1,0 +1,47 @@
+"""forechord chart."""
+
+from pathlib import Path
+
+import click
+
+from forechord import offline
+from forechord.assembly import Parts
+from forechord.cli import options
+from forechord.engine.settings import Settings
+from forechord.errors import ForechordError, printable
+from forechord.formats.files import write_new
+from forechord.formats.midi import read_midi
+from forechord.formats.scores import MIDI
+from forechord.formats.text_chart import write_chart
+from forechord.report.scoring import tunes_of
+from forechord.theory.folding import fold
+from forechord.theory.spelling import label_names
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@click.option("--tune", type=click.IntRange(1), help="Which tune of a recording, from 1.")
+@click.option("--title", help="By default, the file's name.")
+@options.rootless
+@click.option("--out", "-o", type=options.PATH, help="Write the chart here too.")
+def chart(file: Path, tune: int | None, title: str | None, rootless: bool, out: Path | None) -> None:
+    """Write one chorus of a recording or MIDI file as a text chart that --book reads."""
+    if file.suffix.lower() in MIDI:
+        piece = read_midi(file)
+        outputs = offline.run(Parts.load(), Settings(rootless=rootless), offline.midi_inputs(piece, "keys"))
+    else:
+        outputs = offline.replay(file, options.warn, book=[])
+    tunes = tunes_of(outputs)
+    if not tunes:
+        raise ForechordError(f"{file} holds no chords")
+    if (len(tunes) > 1 and not tune) or (tune or 1) > len(tunes):
+        raise ForechordError(f"{file} holds {len(tunes)} tunes; choose one with --tune")
+    played = tunes[(tune or 1) - 1]
+    bars, choruses = fold([tuple(beat.label for beat, _ in bar) for bar in played.bars()])
+    names = label_names("jazz", played.key)
+    text = write_chart(printable(title or file.stem), [[names[label] for label in bar] for bar in bars])
+    if out:
+        write_new(out, text.encode())
+    click.echo(text, nl=False)
+    if choruses < 2:
+        options.warn("the form never came round twice, so this is all that was played")

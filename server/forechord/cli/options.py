@@ -1,0 +1,65 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Callable, Sequence
+from math import isnan
+from pathlib import Path
+from typing import Any
+
+import click
+
+from forechord.engine.events import Settled
+from forechord.errors import ForechordError, printable
+from forechord.theory.alphabet import ALPHABETS
+from forechord.theory.spelling import SPELLINGS
+
+
+class Parsed(click.ParamType):
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except ForechordError as error:
+            self.fail(str(error), param, ctx)
+
+
+class Between(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return self.fail("nan is not a number", param, ctx) if isnan(number) else number
+
+
+PATH = click.Path(path_type=Path)
+
+model = click.option("--model", default="recall", metavar="recall|multiscale|PATH", help="The forecaster.")
+alphabet = click.option(
+    "--alphabet",
+    type=click.Choice([str(size) for size in ALPHABETS]),
+    default="169",
+    callback=lambda _, __, value: int(value),
+    help="How many chords to tell apart.",
+)
+spelling = click.option("--spelling", type=click.Choice(SPELLINGS), default="harte", help="Bb:maj7 or Bbmaj7.")
+style = click.option("--style", default="jazz", metavar="NAME|PATH", help="For melody: jazz, rock, an artist, or a style file.")
+book = click.option("--book", type=PATH, multiple=True, help="Charts, iReal Pro or MusicXML: a file or folder. Repeatable.")
+rootless = click.option("--rootless", is_flag=True, help="A plain chord in one hand may be a rootless voicing.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each beat.")
+seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0)
+
+
+def warn(text: str) -> None:
+    click.echo(f"forechord: {printable(text)}", err=True)
+
+
+def beat_json(beat: Settled, names: Sequence[str]) -> str:
+    return json.dumps(
+        {
+            "beat": beat.beat,
+            "position": beat.position,
+            "chord": names[beat.label],
+            "forecast": [names[label] for label in beat.labels],
+            "confidence": [round(chance, 4) for chance in beat.confidence],
+        }
+    )

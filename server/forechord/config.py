@@ -1,0 +1,84 @@
+"""The daemon's options, from the command line or a TOML file."""
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from forechord.engine.settings import Settings
+from forechord.errors import ForechordError, quoted
+from forechord.formats.files import read_text
+from forechord.ports.midi_routing import Role
+from forechord.ports.udp import Address
+
+CONFIG_FORMAT = 1
+_PATHS = ("book", "set_list", "record", "teach", "model", "style")
+
+
+class Config(NamedTuple):
+    listen: Address
+    send: Sequence[Address]
+    spelling: str
+    also: Sequence[str]
+    model: str
+    style: str
+    book: Sequence[Path]
+    set_list: Path | None
+    settings: Settings
+    midi_in: Sequence[str]
+    midi_out: str | None
+    midi_backend: str | None
+    midi_channel: int
+    role: Sequence[Role]
+    control: Sequence[tuple[str, str]]
+    dicy2: Address | None
+    agent: str
+    dicy2_replies: Address | None
+    agent_labels: str
+    agent_types: Sequence[str]
+    agent_spelling: Sequence[str]
+    agent_transpose: bool
+    unsure: str
+    unsure_below: float
+    teach: Path | None
+    stage: bool
+    stage_listen: Address
+    record: Path | None
+
+    def recorded(self) -> dict[str, Any]:
+        """What a replay needs to build the same engine."""
+        names = {key: str(Path(name).resolve()) if Path(name).is_file() else name for key, name in (("model", self.model), ("style", self.style))}
+        book = [str(path.resolve()) for path in self.book]
+        set_list = self.set_list and str(self.set_list.resolve())
+        return {**names, "book": book, "set_list": set_list, "engine": self.settings._asdict()}
+
+
+def read_options(path: Path, known: Collection[str], repeatable: Collection[str]) -> dict[str, Any]:
+    """A config file's values as the command line would give them. Paths are from the file's folder."""
+    import difflib
+    import tomllib
+
+    try:
+        table = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ForechordError(f"{path} is not valid TOML: {error}") from error
+    if (version := table.pop("format", CONFIG_FORMAT)) != CONFIG_FORMAT:
+        raise ForechordError(f"{path} is in config format {quoted(version)}; upgrade forechord")
+    options = {}
+    for key, value in table.items():
+        name = {"meter": "metre"}.get(key, key.replace("-", "_"))
+        if name not in known:
+            near = difflib.get_close_matches(name, known, 1)
+            hint = f"did you mean {near[0].replace('_', '-')}?" if near else "see forechord serve --help"
+            raise ForechordError(f"{path}: there is no option {quoted(key)}; {hint}")
+        values = value if isinstance(value, list) and name in repeatable else [value]
+        if any(isinstance(item, list | dict) for item in values):
+            raise ForechordError(f"{path}: {key} takes a single value, not {quoted(value)}")
+        texts = [_located(name, str(item), path.parent) for item in values]
+        options[name] = texts if name in repeatable else texts[0]
+    return options
+
+
+def _located(name: str, text: str, folder: Path) -> str:
+    is_name = name in ("model", "style") and not text.endswith((".onnx", ".npz"))
+    return text if name not in _PATHS or is_name else str(folder / os.path.expanduser(text))

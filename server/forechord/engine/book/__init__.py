@@ -1,0 +1,1 @@
+"""The song book, and following a player through it."""

@@ -1,0 +1,164 @@
+"""Decides each beat's chord from symbols, keys, melody and what the forecast expected."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from forechord.engine.events import SILENCE, UNKNOWN
+from forechord.engine.listening.keys import KeysListener, closing_time
+from forechord.engine.listening.melody import MelodyListener
+from forechord.engine.listening.span import SCRIPTED, Changes, Span
+from forechord.engine.outlook import REST, Outlook
+
+# Exponents on each kind of evidence, chosen on validation tunes.
+EXPECTATION_WITH_KEYS = 0.3
+MELODY_WITH_KEYS = 0.15
+EXPECTATION_WITH_MELODY = 0.1
+_DOUBT = 0.004  # added to every expectation, so that the player can always overrule it
+_KNOWN = 0.7  # mean confidence at which the form counts as known
+_SYMBOLS_LAST = 8  # beats for which a chord symbol outranks the keys
+_KEYS_LAST = 32  # silent beats for which the keyboard's listener keeps running
+
+
+class Reading(NamedTuple):
+    label: int
+    source: str  # symbol, keys, melody, expected, unknown or silence
+    certainty: float = 1.0
+
+    @property
+    def played(self) -> bool:
+        return self.source in ("symbol", "keys")
+
+
+NOTHING = Reading(SILENCE, "silence")
+
+
+class Hearing:
+    def __init__(self, keys: KeysListener, melody: MelodyListener) -> None:
+        self.keys, self.melody = keys, melody
+        self.symbols = Changes(SILENCE)
+        self.reset()
+
+    def reset(self) -> None:
+        self.symbols = Changes(SILENCE)
+        self.keys.reset()
+        self.melody.reset()
+        self.form_found = False
+        self._last = NOTHING
+        self._symbol_age = 0
+        self._keys_age = 0 if self.keys.keyboard.sounding else _KEYS_LAST
+        self._previous: Span | None = None
+        self._chords_lead = False
+
+    @property
+    def listening(self) -> bool:
+        """Whether notes are being played, so that there is work to do as each beat closes."""
+        return self._keys_age < _KEYS_LAST or self.melody.active
+
+    def symbol(self, label: int, time: float) -> None:
+        self.symbols.add(time, label)
+        self._symbol_age = 0
+
+    def key(self, pitch: int, velocity: int, bass: bool, time: float, period: float) -> None:
+        self.keys.note(pitch, velocity, bass, time, period)
+        if velocity:
+            self._keys_age = 0
+            if self._symbol_age >= _SYMBOLS_LAST and self.symbols.latest != SILENCE:
+                self.symbols.add(time, SILENCE)
+
+    def begin(self, first: bool) -> None:
+        """A beat has come: whatever was pushed ahead of it is now its chord."""
+        if first:
+            self._chords_lead = self.symbols.latest != SILENCE or self.keys.keyboard.sounding
+        self.symbols.settle()
+        self.keys.blocks.settle()
+
+    def opening(self, span: Span, outlook: Outlook) -> Reading:
+        """The chord as the beat lands."""
+        if self.symbols.latest >= 0:
+            return Reading(self.symbols.latest, "symbol")
+        previous = self._previous
+        if previous and self.keys.touched <= closing_time(previous) <= span.start:
+            # Nothing new since the last beat closed, so the answer does not hang on the jitter.
+            return self._read(_following(previous, span), closing_time(previous), span.start, outlook)
+        return self._read(span, span.start, span.start, outlook)
+
+    def so_far(self, span: Span, time: float, outlook: Outlook) -> Reading:
+        return self._read(span, time, time, outlook)
+
+    def closing(self, span: Span, time: float, outlook: Outlook) -> Reading:
+        """The chord of a beat that ends at `time`. This changes nothing; `settle` does."""
+        cutoff = span.push
+        if time - span.start < SCRIPTED:
+            # A script has no timing: it sends each chord before its beat, or each after.
+            cutoff = span.start if self._chords_lead else time
+        return self._read(span, closing_time(span), cutoff, outlook, melody_over=True)
+
+    def settle(self, span: Span, reading: Reading) -> None:
+        if self._keys_age < _KEYS_LAST:
+            self.keys.settle(span)
+            self._keys_age = 0 if self.keys.keyboard.sounding else self._keys_age + 1
+        if self.melody.active:
+            self.melody.settle(span)
+        self._last, self._previous = reading, span
+        self._symbol_age += 1
+
+    def warm(self, span: Span, reading: Reading, upcoming: Span, outlook: Outlook) -> Reading:
+        """What `opening` will probably say once `span` is settled."""
+        if self.symbols.latest >= 0:
+            return Reading(self.symbols.latest, "symbol")
+        last, self._last = self._last, reading
+        try:
+            return self._read(_following(span, upcoming), closing_time(span), np.inf, outlook, span)
+        finally:
+            self._last = last
+
+    def melody_pitch(self, span: Span) -> int:
+        return self.melody.pitch(span) if self.melody.active else REST
+
+    def _read(
+        self,
+        span: Span,
+        until: float,
+        cutoff: float,
+        outlook: Outlook,
+        unsettled: Span | None = None,
+        melody_over: bool = False,
+    ) -> Reading:
+        symbol = self.symbols.at(cutoff)
+        if symbol >= 0:
+            return Reading(symbol, "symbol")
+        has_keys = self._keys_age < _KEYS_LAST and symbol != UNKNOWN
+        silent = not has_keys or self.keys.silent(span, max(until, min(cutoff, self.keys.touched)))
+        known = self._knows_form(outlook)
+        if silent and known:
+            return Reading(int(outlook.expected.argmax()), "expected")
+        expected = outlook.expected + _DOUBT
+        melody = None
+        if self.melody.active:
+            melody = self.melody.closing(span) if melody_over else self.melody.opening(span, unsettled)
+        if has_keys and not (silent and (self._last.label < 0 or (melody is not None and self._keys_age > 4))):
+            block = self.keys.blocks.at(cutoff)
+            if len(block) == 1:
+                return Reading(block[0], "keys")
+            chances = self.keys.chances(span, until, unsettled) * expected**EXPECTATION_WITH_KEYS
+            if melody is not None:
+                chances *= (melody + _DOUBT) ** MELODY_WITH_KEYS
+            return Reading(max(block, key=chances.item) if block else int(chances.argmax()), "keys")
+        if melody is not None:
+            label = int((melody * expected**EXPECTATION_WITH_MELODY).argmax())
+            return Reading(label, "melody", round(melody.item(label), 2))
+        if symbol == UNKNOWN and outlook.seen:
+            return Reading(int(outlook.expected.argmax()), "unknown", round(float(expected.max()), 1) * 0.99)
+        return Reading(self._last.label, "unknown" if symbol == UNKNOWN else "silence", 0.7)
+
+    def _knows_form(self, outlook: Outlook) -> bool:
+        if not outlook.seen:
+            return False
+        moves = len(set(outlook.labels)) > 1 or self.melody.active
+        sure = moves and sum(outlook.confidence) > _KNOWN * len(outlook.confidence)
+        return sure or self._last.source == "expected" or (self.form_found and self._last.played)
+
+
+def _following(previous: Span, span: Span) -> Span:
+    return Span(previous.start + previous.period, previous.period, span.position, span.metre)

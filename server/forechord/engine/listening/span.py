@@ -1,0 +1,48 @@
+"""Human timing: which beat a chord belongs to."""
+
+from math import inf
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+PUSH = 0.42  # of a beat: a little before a straight "and", since players are not exact
+SCRIPTED = 0.02  # seconds: beats closer than this are not being played by anyone
+_MOST_CHANGES = 64
+
+
+class Span(NamedTuple):
+    start: float
+    period: float  # as expected when the beat began
+    position: int
+    metre: int
+
+    @property
+    def push(self) -> float:
+        return self.start + PUSH * self.period
+
+    def ended(self, time: float) -> "Span":
+        """With its true length, if that was far from the expected one and was not a pause."""
+        length = time - self.start
+        if 0.9 * self.period <= length <= 1.3 * self.period or length > 3.3 * self.period:
+            return self
+        return self._replace(period=max(length, 1e-6))
+
+
+class Changes(Generic[T]):
+    """A value that changes over time, remembered for the current beat."""
+
+    def __init__(self, value: T) -> None:
+        self._changes = [(-inf, value)]
+        self.latest = value
+
+    def add(self, time: float, value: T) -> None:
+        self._changes[_MOST_CHANGES - 1 :] = [(time, value)]
+        self.latest = value
+
+    def at(self, time: float) -> T:
+        for when, value in reversed(self._changes):
+            if when <= time:
+                return value
+        raise AssertionError("the first change is at the beginning of time")
+
+    def settle(self) -> None:
+        self._changes = [(-inf, self.latest)]

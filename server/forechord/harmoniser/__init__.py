@@ -1,0 +1,1 @@
+"""Chords for a melody: the Cremo HMM, and the default that builds on it."""

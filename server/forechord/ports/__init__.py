@@ -1,0 +1,1 @@
+"""The outside world: one thin file for each way in or out."""

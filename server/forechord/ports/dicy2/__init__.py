@@ -1,0 +1,1 @@
+"""Drives a Dicy2 agent over OSC."""

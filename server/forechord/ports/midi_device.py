@@ -1,0 +1,89 @@
+"""Keeps a MIDI port open across unplugging and replugging."""
+
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from forechord.errors import ForechordError
+from forechord.ports import midi_backend
+from forechord.ports.midi_backend import CLIENT, VIRTUAL, choose, explained, hushed
+
+_CHECK_EVERY = 0.5  # seconds
+
+
+class MidiDevice:
+    """An input if given `receive`, else an output. `changed` is called from a watching thread."""
+
+    def __init__(
+        self,
+        wanted: str,
+        backend: str | None,
+        changed: Callable[[str, bool], None],
+        receive: Callable[[Any], None] | None = None,
+    ) -> None:
+        self._changed, self._receive = changed, receive
+        self._backend = midi_backend.backend(backend)
+        self._closing = threading.Event()
+        self._thread: threading.Thread | None = None
+        with hushed(), explained(f"open the MIDI {'input' if receive else 'output'} {wanted!r}"):
+            if wanted == VIRTUAL:
+                self.name = f"{CLIENT} {'in' if receive else 'out'}"
+                self.port = self._open(self.name, virtual=True)
+                return
+            self._names = self._lister()
+            self.name = choose(wanted, self._names())
+            self.port = self._open(self.name)
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def _lister(self) -> Callable[[], list[str]]:
+        """One lasting client: mido makes two for every listing, which makes JACK drop messages."""
+        import rtmidi
+
+        api = getattr(rtmidi, f"API_{self._backend.api or 'UNSPECIFIED'}")
+        return (rtmidi.MidiIn if self._receive else rtmidi.MidiOut)(api, f"{CLIENT} watch").get_ports
+
+    def _open(self, name: str, virtual: bool = False) -> Any:
+        # To mido, naming the client means asking for a virtual port.
+        options: dict[str, Any] = {"virtual": True, "client_name": CLIENT} if virtual else {}
+        if self._receive:
+            return self._backend.open_input(name, callback=self._receive, **options)
+        return self._backend.open_output(name, **options)
+
+    def _watch(self) -> None:
+        current = self.name
+        while not self._closing.wait(_CHECK_EVERY):
+            try:
+                with explained("list ports"):
+                    names = self._names()
+                    if self.port is None:
+                        current = next(name for name in names if _same_device(name, self.name))
+                        self.port = self._open(current)
+                        self._changed(self.name, True)
+                if current not in names:
+                    raise ForechordError("unplugged")
+            except ForechordError:
+                if self.port is not None:
+                    self._release()
+                    self._changed(self.name, False)
+
+    def _release(self) -> None:
+        port, self.port = self.port, None
+        if port is not None:
+            with suppress(Exception):  # the device may already be gone
+                port.close()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread:
+            self._thread.join(1)
+        self._release()
+
+
+def _same_device(name: str, original: str) -> bool:
+    """ALSA and Windows number their ports afresh at each replug."""
+    if sys.platform == "win32":
+        return name.rpartition(" ")[0] == original.rpartition(" ")[0]
+    return midi_backend.stable(name) == midi_backend.stable(original)

@@ -1,0 +1,134 @@
+"""OSC messages to engine inputs."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from math import ceil, isfinite
+from typing import Any
+
+from forechord.engine import events
+from forechord.engine.events import SILENCE, UNKNOWN, Input, Problem
+from forechord.errors import ForechordError, quoted
+from forechord.ports.osc_packets import decode
+from forechord.theory.alphabet import parse_label
+from forechord.theory.voicings import name_notes
+
+Read = Input | Problem
+_SMALL = 128  # bytes
+_MOST_NOTES = 32
+
+
+def read_packet(packet: bytes) -> tuple[Read, ...]:
+    return _read_cached(packet) if len(packet) <= _SMALL else _read(packet)
+
+
+def _read(packet: bytes) -> tuple[Read, ...]:
+    try:
+        return tuple(event for message in decode(packet) for event in read_message(*message))
+    except ForechordError as error:
+        return (Problem(str(error)),)
+
+
+_read_cached = lru_cache(maxsize=2048)(_read)  # a tune is the same few packets, over and over
+
+
+def read_message(address: str, arguments: list[Any]) -> Iterator[Read]:
+    name = address[1:]
+    try:
+        if name == "beat":
+            yield from _beat(arguments)
+        elif name == "chord":
+            label, problems = _chord(arguments)
+            yield events.ChordChange(label)
+            yield from problems
+        elif name in events.BUTTONS:
+            if name == "ping" or arguments[:1] != [0]:
+                yield events.Button(name)
+        elif name in _MESSAGES:
+            usage, build = _MESSAGES[name]
+            if len(arguments) < len(usage.split()):
+                raise ForechordError(f"expected {usage}, got {quoted(arguments)}")
+            yield build(*arguments)
+        else:
+            yield Problem(f"unknown address {quoted(address)}")
+    except ForechordError as error:
+        yield Problem(f"{address}: {error}")
+
+
+def _number(value: Any, name: str, low: float, high: float) -> float:
+    if not isinstance(value, int | float) or not isfinite(value) or not low <= value <= high:
+        raise ForechordError(f"{name} must be a number from {low:g} to {high:g}, not {quoted(value)}")
+    return value
+
+
+def _whole(value: Any, name: str, low: int, high: int) -> int:
+    if _number(value, name, low, high) != int(value):
+        raise ForechordError(f"{name} must be a whole number, not {quoted(value)}")
+    return int(value)
+
+
+def _level(value: Any, name: str) -> float:
+    return _number(value, name, 0, 127)
+
+
+def _note(pitch: Any, velocity: Any) -> tuple[int, int]:
+    """A pitch tracker sends fractional pitches, and a control surface velocities up to 1."""
+    level = _level(velocity, "velocity")
+    return round(_level(pitch, "pitch")), ceil(level)
+
+
+def _text(arguments: tuple[Any, ...] | list[Any]) -> str:
+    """Pd and Max split on spaces, and turn the 7 of `G 7` into a number."""
+    return " ".join(f"{word:g}" if isinstance(word, float) else str(word) for word in arguments)
+
+
+def _sustain(value: Any, *_: Any) -> events.Sustain:
+    """0 to 127 as in MIDI, or 0 to 1 as from a toggle."""
+    level = _level(value, "the pedal")
+    return events.Sustain(level >= 64 or 0.5 <= level <= 1)
+
+
+def _metre(beats: Any, *_: Any) -> events.Metre:
+    return events.Metre(_whole(beats, "beats in a bar", 1, events.LONGEST_BAR))
+
+
+_MESSAGES: dict[str, tuple[str, Callable[..., Input]]] = {
+    "keys": ("pitch velocity", lambda *values: events.KeyNote(*_note(*values[:2]))),
+    "bass": ("pitch velocity", lambda *values: events.KeyNote(*_note(*values[:2]), bass=True)),
+    "melody": ("pitch velocity", lambda *values: events.MelodyNote(*_note(*values[:2]))),
+    "sustain": ("value", _sustain),
+    "metre": ("beats", _metre),
+    "meter": ("beats", _metre),
+    "tempo": ("bpm", lambda bpm, *_: events.Tempo(float(_number(bpm, "the tempo", events.SLOWEST, events.FASTEST)))),
+    "hold": ("value", lambda value, *_: events.Hold(_level(value, "hold") > 0)),
+    "cue": ("title", lambda *words: events.Cue(_text(words)[:200])),
+    "jump": ("bar", lambda bar, *_: events.Jump(_whole(bar, "the bar", 1, 10_000))),
+}
+
+
+def _beat(arguments: list[Any]) -> Iterator[Read]:
+    """The beat comes first, and counts whatever is wrong with the rest."""
+    position, problems, label = 0, [], None
+    if arguments == ["bang"]:
+        arguments = []
+    if arguments and not isinstance(arguments[0], str):
+        try:
+            position = _whole(arguments[0], "the position", 0, events.LONGEST_BAR)
+        except ForechordError as error:
+            problems.append(Problem(f"/beat: {error}"))
+        arguments = arguments[1:]
+    if arguments:
+        label, more = _chord(arguments)
+        problems += more
+    yield events.Beat(position, label)
+    yield from problems
+
+
+def _chord(arguments: list[Any]) -> tuple[int, list[Problem]]:
+    try:
+        if arguments and not isinstance(arguments[0], str):
+            return name_notes([round(_level(pitch, "a chord's note")) for pitch in arguments[:_MOST_NOTES]]), []
+        symbol = _text(arguments).strip()
+        special = {"": SILENCE, "-": SILENCE, "X": UNKNOWN}
+        return special[symbol] if symbol in special else parse_label(symbol), []
+    except ForechordError as error:
+        return UNKNOWN, [Problem(str(error))]

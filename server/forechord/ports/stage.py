@@ -1,0 +1,111 @@
+"""Starts the stage page's process, and sends it what to show. It never waits for it."""
+
+import json
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from time import perf_counter
+from typing import Any
+
+from forechord.engine import events
+from forechord.errors import ForechordError
+from forechord.ports import udp
+from forechord.ports.osc_in import read_packet
+from forechord.ports.port import Health, Port, Post
+from forechord.theory.spelling import key_name, label_names
+
+_AFTER_THE_BEAT = 0.015  # seconds
+_CALLED_AHEAD = 4  # beats: the next beat alone is too easy to say much
+_ERROR_SHOWN = 8.0  # seconds
+_SHOWN = (events.Forecast, events.Heard, events.Status, events.Key, events.Form, events.Match, events.CountIn)
+
+
+class Stage(Port):
+    def __init__(self, address: udp.Address, health: Health, post: Post) -> None:
+        self._health, self._post = health, post
+        (self._socket,) = udp.listen(udp.Address("127.0.0.1", 0), "--stage-listen")
+        own_port = udp.bound_address(self._socket).port
+        command = [sys.executable, "-P", "-m", "forechord.stage", address.host, str(address.port), str(own_port)]
+        # The page exits when this pipe closes, which the system sees to however we die.
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self._process.stdout
+        greeting = json.loads(self._process.stdout.readline() or '{"error": "the stage page did not start"}')
+        if "error" in greeting:
+            self.close()
+            raise ForechordError(greeting["error"])
+        self.url = greeting["url"]
+        self._socket.connect(("127.0.0.1", greeting["port"]))
+        self._latest: dict[type, Any] = {}
+        self._calls: deque[events.Settled] = deque(maxlen=_CALLED_AHEAD)
+        self._hits: deque[bool] = deque(maxlen=32)
+        self._error, self._error_time = "", 0.0
+        self._mourned = False
+
+    def listeners(self) -> Mapping[type, Callable[[Any], None]]:
+        others: dict[type, Callable[[Any], None]] = {
+            events.Settled: self._settled,
+            events.Problem: self._problem,
+            events.Cleared: self._cleared,
+        }
+        return dict.fromkeys(_SHOWN, self._keep) | others
+
+    def readers(self) -> Iterable[tuple[socket.socket, Callable[[], None]]]:
+        return [(self._socket, self._read)]
+
+    def _read(self) -> None:
+        if packet := udp.receive(self._socket):
+            for event in read_packet(packet):
+                self._post(event, perf_counter())
+
+    def _keep(self, event: Any) -> None:
+        self._latest[type(event)] = event
+        self.due = min(self.due, perf_counter() + _AFTER_THE_BEAT)
+
+    def _settled(self, beat: events.Settled) -> None:
+        if len(self._calls) == _CALLED_AHEAD:
+            self._hits.append(self._calls[0].labels[_CALLED_AHEAD - 1] == beat.label)
+        self._calls.append(beat)
+
+    def _problem(self, problem: events.Problem) -> None:
+        self._error, self._error_time = problem.text, perf_counter()
+        self._keep(problem)
+
+    def _cleared(self, cleared: events.Cleared) -> None:
+        if cleared.cause == "reset":
+            self._latest = {kind: event for kind, event in self._latest.items() if kind is events.Status}
+            self._calls.clear()
+            self._hits.clear()
+        self._keep(cleared)
+
+    def wake(self, now: float) -> None:
+        try:
+            self._socket.send(json.dumps(self._picture(now)).encode())
+        except OSError:
+            if self._process.poll() is not None and not self._mourned:
+                self._mourned = True
+                self._post(events.Problem("the stage page has stopped; restart to bring it back"), now)
+
+    def _picture(self, now: float) -> dict[str, Any]:
+        forecast, heard, status, key, form, match, count = map(self._latest.get, _SHOWN)
+        names = label_names("jazz", key.key if key else None)
+        return {
+            "status": status,
+            "count": count.left if count and status and status.detail == "counting in" else 0,
+            "heard": heard and heard._asdict() | {"chord": names[heard.label]},
+            "ahead": forecast and [(names[x], round(p, 2)) for x, p in zip(forecast.labels, forecast.confidence)],
+            "key": key and key_name(key.key),
+            "form": form if form and form.length else None,
+            "tune": match._asdict() if match and match.title else None,
+            "hits": list(self._hits),
+            "health": self._health(),
+            "error": self._error if now - self._error_time < _ERROR_SHOWN else "",
+        }
+
+    def close(self) -> None:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.communicate(timeout=1)
+        self._process.kill()
+        self._socket.close()

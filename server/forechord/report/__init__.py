@@ -1,0 +1,1 @@
+"""How far the forecasts of a take could be trusted."""

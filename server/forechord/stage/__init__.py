@@ -1,0 +1,1 @@
+"""The stage page, served from a process of its own."""

@@ -1,0 +1,98 @@
+"""Connects a daemon to the ports that its config asks for. Each is imported only if it is used."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from forechord.assembly import Parts
+from forechord.config import Config
+from forechord.daemon import Daemon
+from forechord.errors import ForechordError
+from forechord.ports.osc import OscIn, OscOut
+from forechord.ports.terminal import Terminal
+
+if TYPE_CHECKING:
+    from forechord.ports.midi_out import MidiOut
+
+
+@contextmanager
+def running(config: Config) -> Iterator[Daemon]:
+    skipped: list[str] = []
+    alphabet = config.settings.alphabet
+    try:
+        parts = Parts.load(config.model, alphabet, config.style, config.book, config.set_list, skipped.append)
+    except ForechordError as error:
+        raise ForechordError("; ".join([*skipped[:1], str(error)])) from error
+    with closing(Daemon(parts, config.settings)) as daemon:
+        daemon.stop_on_signals()
+        osc = daemon.add(OscIn(config.listen, daemon.post))
+        for target in config.send:
+            osc.refuse_loop(target)
+        daemon.add(OscOut(config.send, config.spelling, config.also, daemon.health, daemon.post))
+        news = [f"listening on {' and '.join(map(str, osc.addresses))}, sending to {', '.join(map(str, config.send))}"]
+        if parts.book:
+            news += [*skipped, f"{len(parts.book.titles):,} tunes in the book"]
+        midi_out = _midi(daemon, config, news)
+        _agent(daemon, config, parts, midi_out)
+        if config.settings.clock == "link":
+            from forechord.ports.link import Link
+
+            daemon.add(Link(config.settings.tempo, config.settings.metre or 4, daemon.post))
+        if config.stage:
+            from forechord.ports.stage import Stage
+
+            news.append(f"stage page: {daemon.add(Stage(config.stage_listen, daemon.health, daemon.post)).url}")
+        if config.record:
+            from forechord.ports.recorder import Recorder
+
+            recorder = daemon.add(Recorder(config.record, config.recorded(), daemon.post))
+            daemon.record = recorder.record
+            news.append(f"recording to {recorder.path}")
+        terminal = daemon.add(Terminal())
+        for line in news:
+            terminal.say(line)
+        yield daemon
+
+
+def _midi(daemon: Daemon, config: Config, news: list[str]) -> "MidiOut | None":
+    if not config.midi_in and not config.midi_out:
+        if config.settings.clock == "midi":
+            raise ForechordError("--clock midi needs a port to listen on; add --midi-in NAME")
+        return None
+    from forechord.ports.chord_player import ChordPlayer
+    from forechord.ports.midi_in import MidiIn
+    from forechord.ports.midi_out import MidiOut
+    from forechord.ports.midi_routing import Router
+
+    out, links = None, (daemon.mailbox, daemon.post)
+    if config.midi_out:
+        out = daemon.add(MidiOut(config.midi_out, config.midi_backend, config.midi_channel, *links))
+        news.append(f"MIDI out: {out.device.name}")
+        if not config.teach:
+            daemon.add(ChordPlayer(out))
+    for name in config.midi_in:
+        router = Router(config.role, dict(config.control))
+        port = MidiIn(name, config.midi_backend, router, out.is_echo if out else lambda *_: False, *links)
+        news.append(f"MIDI in: {daemon.add(port).device.name}")
+    return out
+
+
+def _agent(daemon: Daemon, config: Config, parts: Parts, midi_out: "MidiOut | None") -> None:
+    if not config.dicy2:
+        if config.teach or config.dicy2_replies:
+            raise ForechordError("--teach and --dicy2-replies need a server; add --dicy2 127.0.0.1:4566")
+        return
+    from forechord.offline import slice_midi
+    from forechord.ports.dicy2.agent import Agent, AgentOptions
+    from forechord.ports.dicy2.partner import Partner
+    from forechord.ports.dicy2.scenario import Vocabulary
+    from forechord.ports.udp import Address
+
+    memory = slice_midi(config.teach, parts) if config.teach else []
+    labels = [piece.label for piece in memory]
+    vocabulary = Vocabulary(config.agent_labels, config.agent_spelling, config.agent_types, labels, config.agent_transpose)
+    replies = config.dicy2_replies or (Address("127.0.0.1", 1233) if memory else None)
+    options = AgentOptions(config.dicy2, config.agent, replies, config.unsure, config.unsure_below)
+    agent = daemon.add(Agent(options, vocabulary, labels, daemon.post))
+    if memory and midi_out:
+        daemon.add(Partner(agent, memory, midi_out))

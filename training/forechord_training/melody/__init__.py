@@ -1,0 +1,1 @@
+"""The melody models: learned emissions, styles, and their measures."""
