@@ -1,0 +1,1 @@
+"""Patches for Max, Pd and SuperCollider. `forechord patches` copies them out."""

@@ -12,7 +12,7 @@ from forechord.assembly import Parts
 from forechord.engine import events
 from forechord.engine.settings import Settings
 from forechord.errors import ForechordError
-from forechord.ports.osc_in import read_message
+from forechord.ports.osc_in import Also, read_message
 from forechord.theory.alphabet import ALPHABETS
 from forechord.theory.spelling import SPELLINGS, key_name, label_names
 
@@ -44,10 +44,14 @@ class Companion:
         metre: int | None = None,
     ) -> None:
         if alphabet not in ALPHABETS or spelling not in SPELLINGS:
-            raise ForechordError(f"the alphabet must be one of {ALPHABETS}, and the spelling one of {SPELLINGS}")
+            raise ForechordError(
+                f"the alphabet must be one of {ALPHABETS}, and the spelling one of {SPELLINGS}"
+            )
         paths = [Path(book)] if isinstance(book, str | PathLike) else list(map(Path, book))
         parts = Parts.load(str(model), alphabet, style, paths, warn=warn)
-        self._engine = parts.engine(Settings(alphabet), lambda out: self._latest.update({type(out): out}))
+        self._engine = parts.engine(
+            Settings(alphabet), lambda out: self._latest.update({type(out): out})
+        )
         self._latest: dict[type, events.Output] = {}
         self._next_beat, self._now = 0.0, -0.01
         self.chords = label_names(spelling)[:alphabet]
@@ -58,18 +62,24 @@ class Companion:
         """Any message of the OSC interface. A bad one raises, after a beat in it has counted."""
         ahead = self._next_beat - 0.01 * (address != "/beat")
         self._now = max(ahead, self._now) if time is None else time
-        for event in read_message(address, [a.item() if isinstance(a, np.generic) else a for a in arguments]):
+        for event in read_message(
+            address, [a.item() if isinstance(a, np.generic) else a for a in arguments]
+        ):
             if isinstance(event, events.Problem):
                 self._latest[events.Problem] = event
-            else:
+            elif not isinstance(event, Also):
                 self._engine.handle(event, self._now)
         if address == "/beat":
             self._next_beat = self._now + 0.5
         if isinstance(problem := self._latest.pop(events.Problem, None), events.Problem):
             raise ForechordError(problem.text)
 
-    def beat(self, chord: str | Sequence[int] | None = None, position: int = 0, time: float | None = None) -> Forecast:
-        self.send("/beat", position, *([chord] if isinstance(chord, str) else chord or ()), time=time)
+    def beat(
+        self, chord: str | Sequence[int] | None = None, position: int = 0, time: float | None = None
+    ) -> Forecast:
+        self.send(
+            "/beat", position, *([chord] if isinstance(chord, str) else chord or ()), time=time
+        )
         assert self.forecast
         return self.forecast
 
@@ -102,7 +112,9 @@ class Companion:
             return None
         chord = self.chords[heard.label if isinstance(heard, events.Heard) else 0]
         names = tuple(self.chords[label] for label in latest.labels)
-        return Forecast(latest.beat, latest.revision, chord, names, latest.confidence, latest.chances.copy())
+        return Forecast(
+            latest.beat, latest.revision, chord, names, latest.confidence, latest.chances.copy()
+        )
 
     @property
     def key(self) -> str | None:

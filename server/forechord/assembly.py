@@ -49,7 +49,9 @@ class Parts(NamedTuple):
 def model_path(name: str, alphabet: int = 169) -> Path:
     shipped = {"recall": "recall.onnx", "multiscale": f"multiscale-{alphabet}.onnx"}
     if name not in shipped and not Path(name).is_file():
-        raise ForechordError(f"there is no model {name}; use recall, multiscale, or the path of an .onnx file")
+        raise ForechordError(
+            f"there is no model {name}; use recall, multiscale, or the path of an .onnx file"
+        )
     return SHIPPED / shipped[name] if name in shipped else Path(name)
 
 
@@ -58,10 +60,16 @@ def load_forecaster(name: str, alphabet: int) -> Forecaster:
     try:
         labels = tuple(model.manifest["labels"])
         recall = model.kind == "recall"
-        forecaster: Forecaster = RecallForecaster(model) if recall else WindowForecaster(model, len(labels))
+        forecaster: Forecaster = (
+            RecallForecaster(model) if recall else WindowForecaster(model, len(labels))
+        )
         # A first step proves the model before the gig does, and warms it.
         chances = forecaster.step(forecaster.blank, 1, 1, 4).chances
-        if labels != HARTE[: len(labels)] or chances.shape != (8, 169) or not abs(chances.sum() - 8) < 0.1:
+        if (
+            labels != HARTE[: len(labels)]
+            or chances.shape != (8, 169)
+            or not abs(chances.sum() - 8) < 0.1
+        ):
             raise ValueError
     except Exception as error:  # onnxruntime's errors share no narrower base
         raise ForechordError(f"the model {name} is damaged; train or install it again") from error
@@ -70,10 +78,14 @@ def load_forecaster(name: str, alphabet: int) -> Forecaster:
 
 def load_melody(style_name: str) -> MelodyFilter:
     style = find_style(style_name)
-    return MelodyFilter(build_chain(style), style.manifest["genre"], Model(SHIPPED / "melody.onnx", "melody"))
+    return MelodyFilter(
+        build_chain(style), style.manifest["genre"], Model(SHIPPED / "melody.onnx", "melody")
+    )
 
 
-def load_book(paths: Sequence[Path], set_list: Path | None, warn: Callable[[str], None]) -> Book | None:
+def load_book(
+    paths: Sequence[Path], set_list: Path | None, warn: Callable[[str], None]
+) -> Book | None:
     if not paths:
         if set_list:
             raise ForechordError("a set list needs the charts too; add --book PATH")

@@ -17,11 +17,16 @@ from forechord.ports.osc_packets import decode, encode
 class Client:
     """Both ends are on free loopback ports, so it runs beside a real daemon."""
 
-    def __init__(self, *options: str, program: Sequence[str] = ("-m", "forechord", "serve")) -> None:
+    def __init__(
+        self, *options: str, program: Sequence[str] = ("-m", "forechord", "serve")
+    ) -> None:
         (self.socket,) = udp.listen(udp.Address("127.0.0.1", 0), "--send")
         ports = ["--listen", "127.0.0.1:0", "--send", str(udp.bound_address(self.socket))]
         self.process = subprocess.Popen(
-            [sys.executable, *program, *ports, *options], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+            [sys.executable, *program, *ports, *options],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
         )
         self.address = ("127.0.0.1", int(self.printed(r"listening on \S+:(\d+)")))
 
@@ -32,15 +37,23 @@ class Client:
             if found := re.search(pattern, line):
                 return found[1]
         self.socket.close()
-        raise ForechordError(self.process.stderr.read().removeprefix("forechord: ") or "the daemon stopped")
+        raise ForechordError(
+            self.process.stderr.read().removeprefix("forechord: ") or "the daemon stopped"
+        )
 
     def send(self, address: str, *arguments: Any) -> None:
         self.socket.sendto(encode(address, *arguments), self.address)
 
     def receive(self, seconds: float) -> list[Any] | None:
         """The next message as [address, *arguments], if one comes in time."""
-        packet = udp.receive(self.socket) if select([self.socket], (), (), max(seconds, 0))[0] else None
-        return next(([address, *arguments] for address, arguments in decode(packet)), None) if packet else None
+        packet = (
+            udp.receive(self.socket) if select([self.socket], (), (), max(seconds, 0))[0] else None
+        )
+        return (
+            next(([address, *arguments] for address, arguments in decode(packet)), None)
+            if packet
+            else None
+        )
 
     def wait(self, *start: Any, seconds: float = 10) -> list[Any]:
         deadline = perf_counter() + seconds

@@ -47,14 +47,17 @@ class Config(NamedTuple):
 
     def recorded(self) -> dict[str, Any]:
         """What a replay needs to build the same engine."""
-        names = {key: str(Path(name).resolve()) if Path(name).is_file() else name for key, name in (("model", self.model), ("style", self.style))}
+        names = {
+            key: str(Path(name).resolve()) if Path(name).is_file() else name
+            for key, name in (("model", self.model), ("style", self.style))
+        }
         book = [str(path.resolve()) for path in self.book]
         set_list = self.set_list and str(self.set_list.resolve())
         return {**names, "book": book, "set_list": set_list, "engine": self.settings._asdict()}
 
 
 def read_options(path: Path, known: Collection[str], repeatable: Collection[str]) -> dict[str, Any]:
-    """A config file's values as the command line would give them. Paths are from the file's folder."""
+    """A file's values as the command line would give them. Paths start from its folder."""
     import difflib
     import tomllib
 
@@ -69,7 +72,11 @@ def read_options(path: Path, known: Collection[str], repeatable: Collection[str]
         name = {"meter": "metre"}.get(key, key.replace("-", "_"))
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
-            hint = f"did you mean {near[0].replace('_', '-')}?" if near else "see forechord serve --help"
+            hint = (
+                f"did you mean {near[0].replace('_', '-')}?"
+                if near
+                else "see forechord serve --help"
+            )
             raise ForechordError(f"{path}: there is no option {quoted(key)}; {hint}")
         values = value if isinstance(value, list) and name in repeatable else [value]
         if any(isinstance(item, list | dict) for item in values):

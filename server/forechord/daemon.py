@@ -80,7 +80,9 @@ class Daemon:
     def stop_on_signals(self) -> None:
         signal.set_wakeup_fd(self.mailbox.bell.fileno(), warn_on_full_buffer=False)
         for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-            if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN or name == "SIGINT":
+            if (
+                hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN
+            ) or name == "SIGINT":
                 signal.signal(getattr(signal, name), self.stop)
 
     def run(self) -> None:
@@ -90,7 +92,12 @@ class Daemon:
         self.post(_WAKE, perf_counter())
         readers, sockets = self._readers, list(self._readers)
         while self._running:
-            due = min(self.engine.due, self._prepare_at, self._status_at, *[port.due for port in self.ports])
+            due = min(
+                self.engine.due,
+                self._prepare_at,
+                self._status_at,
+                *[port.due for port in self.ports],
+            )
             ready = select(sockets, (), (), max(due - perf_counter(), 0))[0]
             try:
                 for receiver in ready:

@@ -8,8 +8,8 @@ from forechord.assembly import Parts
 from forechord.engine import events
 from forechord.engine.events import Input, Output, Settled
 from forechord.engine.settings import Settings
-from forechord.formats.midi import MidiPiece, Part, read_midi
 from forechord.errors import ForechordError
+from forechord.formats.midi import MidiPiece, Part, read_midi
 from forechord.formats.recording import read_recording
 from forechord.formats.scores import melody_part
 from forechord.ports.dicy2.memory import Slice, cut_into_beats
@@ -18,7 +18,9 @@ from forechord.theory.score import Chart, top_line
 Timed = tuple[float, Input]
 
 
-def run(parts: Parts, settings: Settings, inputs: Iterable[Timed], end: float | None = None) -> Iterator[Output]:
+def run(
+    parts: Parts, settings: Settings, inputs: Iterable[Timed], end: float | None = None
+) -> Iterator[Output]:
     """`end` is when the last beat ends; by default, when the next was due."""
     outputs: list[Output] = []
     engine = parts.engine(settings, outputs.append)
@@ -54,7 +56,13 @@ def midi_inputs(piece: MidiPiece, role: str, parts: Sequence[Part] | None = None
     return [(time, event) for time, _, event in rows]
 
 
-def listen(piece: MidiPiece, role: str, parts: Parts, settings: Settings, tracks: Sequence[Part] | None = None) -> Iterator[Settled]:
+def listen(
+    piece: MidiPiece,
+    role: str,
+    parts: Parts,
+    settings: Settings,
+    tracks: Sequence[Part] | None = None,
+) -> Iterator[Settled]:
     outputs = run(parts, settings, midi_inputs(piece, role, tracks), piece.beats[-1].seconds)
     return (output for output in outputs if isinstance(output, Settled))
 
@@ -81,7 +89,9 @@ def replay(path: Path, warn: Callable[[str], None], **changes: Any) -> Iterator[
     try:
         settings = Settings(**chosen["engine"]).checked()
         book, set_list = [Path(name) for name in chosen["book"]], chosen["set_list"]
-        set_list = Path(set_list) if set_list and book == list(map(Path, recorded["book"])) else None
+        set_list = (
+            Path(set_list) if set_list and book == list(map(Path, recorded["book"])) else None
+        )
         model, style = str(chosen["model"]), str(chosen["style"])
     except (LookupError, TypeError, ValueError) as error:
         raise ForechordError(f"{path} has damaged settings in its first line") from error

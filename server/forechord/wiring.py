@@ -20,16 +20,22 @@ def running(config: Config) -> Iterator[Daemon]:
     skipped: list[str] = []
     alphabet = config.settings.alphabet
     try:
-        parts = Parts.load(config.model, alphabet, config.style, config.book, config.set_list, skipped.append)
+        parts = Parts.load(
+            config.model, alphabet, config.style, config.book, config.set_list, skipped.append
+        )
     except ForechordError as error:
         raise ForechordError("; ".join([*skipped[:1], str(error)])) from error
     with closing(Daemon(parts, config.settings)) as daemon:
         daemon.stop_on_signals()
-        osc = daemon.add(OscIn(config.listen, daemon.post))
+        extras = set(config.also)
+        osc = daemon.add(OscIn(config.listen, extras, daemon.post))
         for target in config.send:
             osc.refuse_loop(target)
-        daemon.add(OscOut(config.send, config.spelling, config.also, daemon.health, daemon.post))
-        news = [f"listening on {' and '.join(map(str, osc.addresses))}, sending to {', '.join(map(str, config.send))}"]
+        daemon.add(OscOut(config.send, config.spelling, extras, daemon.health, daemon.post))
+        news = [
+            f"listening on {' and '.join(map(str, osc.addresses))}, sending to "
+            f"{', '.join(map(str, config.send))}"
+        ]
         if parts.book:
             news += [*skipped, f"{len(parts.book.titles):,} tunes in the book"]
         midi_out = _midi(daemon, config, news)
@@ -41,7 +47,10 @@ def running(config: Config) -> Iterator[Daemon]:
         if config.stage:
             from forechord.ports.stage import Stage
 
-            news.append(f"stage page: {daemon.add(Stage(config.stage_listen, daemon.health, daemon.post)).url}")
+            news.append(
+                "stage page: "
+                f"{daemon.add(Stage(config.stage_listen, daemon.health, daemon.post)).url}"
+            )
         if config.record:
             from forechord.ports.recorder import Recorder
 
@@ -72,7 +81,9 @@ def _midi(daemon: Daemon, config: Config, news: list[str]) -> "MidiOut | None":
             daemon.add(ChordPlayer(out))
     for name in config.midi_in:
         router = Router(config.role, dict(config.control))
-        port = MidiIn(name, config.midi_backend, router, out.is_echo if out else lambda *_: False, *links)
+        port = MidiIn(
+            name, config.midi_backend, router, out.is_echo if out else lambda *_: False, *links
+        )
         news.append(f"MIDI in: {daemon.add(port).device.name}")
     return out
 
@@ -80,7 +91,9 @@ def _midi(daemon: Daemon, config: Config, news: list[str]) -> "MidiOut | None":
 def _agent(daemon: Daemon, config: Config, parts: Parts, midi_out: "MidiOut | None") -> None:
     if not config.dicy2:
         if config.teach or config.dicy2_replies:
-            raise ForechordError("--teach and --dicy2-replies need a server; add --dicy2 127.0.0.1:4566")
+            raise ForechordError(
+                "--teach and --dicy2-replies need a server; add --dicy2 127.0.0.1:4566"
+            )
         return
     from forechord.offline import slice_midi
     from forechord.ports.dicy2.agent import Agent, AgentOptions
@@ -90,7 +103,13 @@ def _agent(daemon: Daemon, config: Config, parts: Parts, midi_out: "MidiOut | No
 
     memory = slice_midi(config.teach, parts) if config.teach else []
     labels = [piece.label for piece in memory]
-    vocabulary = Vocabulary(config.agent_labels, config.agent_spelling, config.agent_types, labels, config.agent_transpose)
+    vocabulary = Vocabulary(
+        config.agent_labels,
+        config.agent_spelling,
+        config.agent_types,
+        labels,
+        config.agent_transpose,
+    )
     replies = config.dicy2_replies or (Address("127.0.0.1", 1233) if memory else None)
     options = AgentOptions(config.dicy2, config.agent, replies, config.unsure, config.unsure_below)
     agent = daemon.add(Agent(options, vocabulary, labels, daemon.post))

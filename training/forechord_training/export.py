@@ -45,7 +45,11 @@ def export(
         )
     model = _simplified(onnx.load_from_string(buffer.getvalue()), dict(module.named_parameters()))
     _pack(model.graph, packed)
-    described = {"format": MODEL_FORMAT, "labels": HARTE[: manifest.get("alphabet", 169)], **manifest}
+    described = {
+        "format": MODEL_FORMAT,
+        "labels": HARTE[: manifest.get("alphabet", 169)],
+        **manifest,
+    }
     helper.set_model_props(model, {MANIFEST_KEY: json.dumps(described)})
     content = model.SerializeToString()
     session = onnxruntime.InferenceSession(content)
@@ -82,7 +86,7 @@ def _round_weights(module: nn.Module) -> dict[str, tuple[np.ndarray, np.ndarray]
 
 
 def _pack(graph: onnx.GraphProto, packed: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> None:
-    """Store each rounded weight as bytes and a scale. onnxruntime multiplies them out on loading."""
+    """Store each rounded weight as bytes and a scale. They are multiplied out on loading."""
     unpacking = []
     for tensor in [tensor for tensor in graph.initializer if tensor.name in packed]:
         name = tensor.name
@@ -90,7 +94,9 @@ def _pack(graph: onnx.GraphProto, packed: Mapping[str, tuple[np.ndarray, np.ndar
         for part, array in zip(("steps", "scale"), packed[name]):
             graph.initializer.append(numpy_helper.from_array(array, f"{name}:{part}"))
         unpacking += [
-            helper.make_node("Cast", [f"{name}:steps"], [f"{name}:wide"], to=onnx.TensorProto.FLOAT),
+            helper.make_node(
+                "Cast", [f"{name}:steps"], [f"{name}:wide"], to=onnx.TensorProto.FLOAT
+            ),
             helper.make_node("Mul", [f"{name}:wide", f"{name}:scale"], [name]),
         ]
     nodes = [*unpacking, *graph.node]

@@ -92,7 +92,9 @@ def _epoch(model: nn.Module, lesson: Lesson, optimiser: Optimiser, epoch: int, s
     batches, total = lesson.batches(rng), 0.0
     console = Console(stderr=True)
     model.train()
-    shown = track(batches, lesson.name, console=console, transient=True, disable=not console.is_terminal)
+    shown = track(
+        batches, lesson.name, console=console, transient=True, disable=not console.is_terminal
+    )
     for index, batch in enumerate(shown):
         progress = (epoch + (index + 0.5) / len(batches)) / lesson.epochs
         model.zero_grad()

@@ -56,5 +56,7 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     wide = (matrix.T if tall else matrix) / (matrix.norm() + 1e-7)
     for _ in range(5):
         gram = wide @ wide.T
-        wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
+        wide = torch.addmm(
+            wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445
+        )
     return wide.T if tall else wide

@@ -17,16 +17,16 @@ from forechord.harmoniser.default import CHUNK
 from forechord.harmoniser.live import MelodyFilter
 from forechord.harmoniser.melody_features import contexts, whole_features
 from forechord.harmoniser.style import Style, count_tables
-from forechord_training.corpora.lead_sheets import SOURCES, lead_sheets
-from forechord_training.melody import training as melody
-from forechord_training.melody.network import FilterStep
 from forechord.theory.alphabet import HORIZON
 from forechord_training.corpora.chords import READERS
+from forechord_training.corpora.lead_sheets import SOURCES, lead_sheets
 from forechord_training.corpora.splits import Repertoire
 from forechord_training.corpora.tune import Tune
 from forechord_training.export import export, load_weights
 from forechord_training.keys import training as keys
 from forechord_training.keys.network import RECURRENT, ListenerStep
+from forechord_training.melody import training as melody
+from forechord_training.melody.network import FilterStep
 from forechord_training.paper.training import Trainer
 from forechord_training.paper.windows import windows_of
 from forechord_training.recall import training as recall
@@ -54,7 +54,9 @@ class Recipe:
         step = RecallStep(Recall(dropout=0.12))
         # The other corpora teach style; Realbook's whole arrangements are most like a first chorus.
         mix = train + [tune for tune in train if tune.corpus == "realbook"]
-        recall.train(step.network, mix, validation, epochs=self.epochs, seed=self.seed, runs=self.runs)
+        recall.train(
+            step.network, mix, validation, epochs=self.epochs, seed=self.seed, runs=self.runs
+        )
         self._export_recall(step, train, self._manifest("recall", train))
 
     def fine_tune(self, base: Path, base_manifest: dict[str, Any], charts: Sequence[Tune]) -> None:
@@ -89,7 +91,9 @@ class Recipe:
         export(network, examples, (["past"], ["chords"]), manifest, self.out)
 
     def keys(self) -> None:
-        step = ListenerStep(keys.train(self.data, self.repertoire, self.epochs, self.seed, self.runs))
+        step = ListenerStep(
+            keys.train(self.data, self.repertoire, self.epochs, self.seed, self.runs)
+        )
         shapes = [(12, FEATURES), (CONTEXT,), (1, 12, RECURRENT), (1, 12, RECURRENT)]
         examples = [[torch.rand(shape) ** 4 for shape in shapes] for _ in range(8)]
         manifest = self._manifest("keys", keys.jazz_charts(self.repertoire.split().train))
@@ -100,14 +104,20 @@ class Recipe:
         """Writes both networks and both styles into the folder `out`."""
         sheets = lead_sheets(self.data, self.repertoire)
         whole, live = (
-            melody.train_emission(sheets, live, self.epochs, self.seed, self.runs) for live in (False, True)
+            melody.train_emission(sheets, live, self.epochs, self.seed, self.runs)
+            for live in (False, True)
         )
         about = {"command": self.command, "seed": self.seed}
         self.out.mkdir(parents=True, exist_ok=True)
         for genre in SHIPPED_STYLES:
             scores = sheets[genre].train
             artists = melody.artists_of(genre, scores)
-            manifest = about | {"genre": genre, "artists": artists, "data": SOURCES[genre], "tunes": len(scores)}
+            manifest = about | {
+                "genre": genre,
+                "artists": artists,
+                "data": SOURCES[genre],
+                "tunes": len(scores),
+            }
             style = Style(manifest, count_tables(scores, artists))
             (self.out / f"style-{genre}.npz").write_bytes(style_bytes(manifest, style.tables))
         about["data"] = sorted({corpus for corpora in SOURCES.values() for corpus in corpora})
@@ -127,7 +137,13 @@ class Recipe:
         belief = melody_filter.blank
         for row, strength in zip(rows[:CHUNK], strengths):
             belief = melody_filter.step(belief, row, strength)
-        export(step, examples, (step.INPUTS, step.OUTPUTS), about | {"kind": "melody"}, self.out / "melody.onnx")
+        export(
+            step,
+            examples,
+            (step.INPUTS, step.OUTPUTS),
+            about | {"kind": "melody"},
+            self.out / "melody.onnx",
+        )
 
     def _manifest(self, kind: str, tunes: Sequence[Tune]) -> dict[str, Any]:
         return {

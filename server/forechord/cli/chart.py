@@ -24,11 +24,15 @@ from forechord.theory.spelling import label_names
 @click.option("--title", help="By default, the file's name.")
 @options.rootless
 @click.option("--out", "-o", type=options.PATH, help="Write the chart here too.")
-def chart(file: Path, tune: int | None, title: str | None, rootless: bool, out: Path | None) -> None:
+def chart(
+    file: Path, tune: int | None, title: str | None, rootless: bool, out: Path | None
+) -> None:
     """Write one chorus of a recording or MIDI file as a text chart that --book reads."""
     if file.suffix.lower() in MIDI:
         piece = read_midi(file)
-        outputs = offline.run(Parts.load(), Settings(rootless=rootless), offline.midi_inputs(piece, "keys"))
+        outputs = offline.run(
+            Parts.load(), Settings(rootless=rootless), offline.midi_inputs(piece, "keys")
+        )
     else:
         outputs = offline.replay(file, options.warn, book=[])
     tunes = tunes_of(outputs)
@@ -39,7 +43,9 @@ def chart(file: Path, tune: int | None, title: str | None, rootless: bool, out: 
     played = tunes[(tune or 1) - 1]
     bars, choruses = fold([tuple(beat.label for beat, _ in bar) for bar in played.bars()])
     names = label_names("jazz", played.key)
-    text = write_chart(printable(title or file.stem), [[names[label] for label in bar] for bar in bars])
+    text = write_chart(
+        printable(title or file.stem), [[names[label] for label in bar] for bar in bars]
+    )
     if out:
         write_new(out, text.encode())
     click.echo(text, nl=False)

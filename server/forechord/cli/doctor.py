@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from importlib.metadata import version
 from select import select
 from time import perf_counter, sleep
@@ -27,10 +28,19 @@ from forechord.ports.osc_packets import Message, decode, encode
 @click.option("--midi-backend", "backend", type=click.Choice(list(BACKENDS)))
 @click.option("--dicy2", type=ADDRESS, help="Ask this Dicy2 server for its agents.")
 @click.option("--dicy2-replies", type=ADDRESS, default="127.0.0.1:1233")
-@click.option("--seconds", type=click.FloatRange(0, 600), default=3.0, help="How long to watch. Play meanwhile.")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, 600),
+    default=3.0,
+    help="How long to watch. Play meanwhile.",
+)
 def doctor(
-    listen: udp.Address, midi_in: tuple[str, ...], backend: str | None, dicy2: udp.Address | None,
-    dicy2_replies: udp.Address, seconds: float,
+    listen: udp.Address,
+    midi_in: tuple[str, ...],
+    backend: str | None,
+    dicy2: udp.Address | None,
+    dicy2_replies: udp.Address,
+    seconds: float,
 ) -> None:
     """Show ports and devices, and whether notes, clock and agent are arriving."""
     click.echo(f"forechord {version('forechord')}, Python {sys.version.split()[0]}, {sys.platform}")
@@ -56,7 +66,9 @@ def _print_until_waiting(check: Iterator[str | None]) -> None:
         click.echo(printable(str(error)))
 
 
-def _midi(wanted: tuple[str, ...], backend: str | None, seconds: float, stack: ExitStack) -> Iterator[str | None]:
+def _midi(
+    wanted: tuple[str, ...], backend: str | None, seconds: float, stack: ExitStack
+) -> Iterator[str | None]:
     try:
         with midi_backend.hushed(), midi_backend.explained("list ports"):
             system = midi_backend.backend(backend)
@@ -69,7 +81,7 @@ def _midi(wanted: tuple[str, ...], backend: str | None, seconds: float, stack: E
     for name in wanted or inputs:
         count = Counter[str]()
         try:
-            device = MidiDevice(name, backend, lambda *_: None, lambda m, c=count: c.update([_kind(m)]))  # type: ignore[misc]
+            device = MidiDevice(name, backend, lambda *_: None, partial(_tally, count))
         except ForechordError as error:
             yield f"MIDI: {error}"
         else:
@@ -78,9 +90,18 @@ def _midi(wanted: tuple[str, ...], backend: str | None, seconds: float, stack: E
     for name, count in counts.items():
         channels = ", ".join(kind for kind in sorted(count) if kind.isdigit())
         notes = sum(times for kind, times in count.items() if kind.isdigit())
-        clock = f"clock at about {count['clock'] * 2.5 / seconds:.0f} BPM" if count["clock"] and seconds else "no clock"
+        clock = (
+            f"clock at about {count['clock'] * 2.5 / seconds:.0f} BPM"
+            if count["clock"] and seconds
+            else "no clock"
+        )
+        played = f"{notes} notes on channel {channels}" if notes else "no notes"
         controls = "".join(f", {kind}" for kind in sorted(count) if kind.startswith("cc"))
-        yield f"{name}: {f'{notes} notes on channel {channels}' if notes else 'no notes'}, {clock}{controls}"
+        yield f"{name}: {played}, {clock}{controls}"
+
+
+def _tally(count: Counter[str], message: Any) -> None:
+    count[_kind(message)] += 1
 
 
 def _kind(message: Any) -> str:
@@ -97,18 +118,26 @@ def _osc(address: udp.Address, stack: ExitStack) -> Iterator[str | None]:
     yield f"OSC: {address} is free"
     yield None
     counts = Counter(name for name, _ in _waiting(sockets))
-    yield f"OSC: {', '.join(f'{n} {name}' for name, n in counts.most_common(8)) or 'nothing arrived'}"
+    yield (
+        f"OSC: {', '.join(f'{n} {name}' for name, n in counts.most_common(8)) or 'nothing arrived'}"
+    )
 
 
 def _dicy2(server: udp.Address, replies: udp.Address, stack: ExitStack) -> Iterator[str | None]:
     try:
         sockets = [stack.enter_context(s) for s in udp.listen(replies, "--dicy2-replies")]
     except ForechordError as error:
-        raise ForechordError(f"Dicy2: cannot hear replies on {replies}, which Max or a daemon has") from error
+        raise ForechordError(
+            f"Dicy2: cannot hear replies on {replies}, which Max or a daemon has"
+        ) from error
     stack.enter_context(closing(udp.Sender(server))).send(encode("/server", "query_agents"))
     yield None
     answers = [words[1:] for _, words in _waiting(sockets) if words[:1] == ["query_agents"]]
-    yield f"Dicy2: agents {', '.join(map(str, answers[0]))}" if answers else f"Dicy2: no reply from {server}; start the server"
+    yield (
+        f"Dicy2: agents {', '.join(map(str, answers[0]))}"
+        if answers
+        else f"Dicy2: no reply from {server}; start the server"
+    )
 
 
 def _waiting(sockets: list[socket.socket]) -> Iterator[Message]:

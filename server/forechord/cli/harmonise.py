@@ -34,23 +34,58 @@ def _lock(text: str) -> tuple[tuple[int, int], Chord]:
 @click.command()
 @click.argument("file", type=options.PATH)
 @options.style
-@click.option("--out", "-o", type=options.PATH, help="Write a .txt chart, voiced .mid or .musicxml lead sheet.")
+@click.option(
+    "--out",
+    "-o",
+    type=options.PATH,
+    help="Write a .txt chart, voiced .mid or .musicxml lead sheet.",
+)
 @click.option("--force", is_flag=True, help="Replace an earlier output. Never the input.")
 @click.option("--chords-per-bar", type=click.IntRange(1, 2), default=2, help="At most.")
-@click.option("--lock", type=Parsed("bar=chord", _lock), multiple=True, help="Keep a chord, like 8=G7 or 8.3=G7. Repeatable.")
-@click.option("--count", type=click.IntRange(1, 50), default=1, help="How many different harmonisations.")
-@click.option("--temperature", type=Between(0, 10), help="0 gives the best one; higher is freer. 1 with --count.")
+@click.option(
+    "--lock",
+    type=Parsed("bar=chord", _lock),
+    multiple=True,
+    help="Keep a chord, like 8=G7 or 8.3=G7. Repeatable.",
+)
+@click.option(
+    "--count", type=click.IntRange(1, 50), default=1, help="How many different harmonisations."
+)
+@click.option(
+    "--temperature",
+    type=Between(0, 10),
+    help="0 gives the best one; higher is freer. 1 with --count.",
+)
 @options.seed
 @click.option("--method", type=click.Choice(["default", "cremo"]), default="default")
-@click.option("--window", type=click.Choice(["half", "bar"]), default="bar", help="Cremo: melody heard for each chord.")
-@click.option("--quantise", type=click.Choice(["4", "8"]), default="8", help="Cremo: quarter or eighth notes.")
+@click.option(
+    "--window",
+    type=click.Choice(["half", "bar"]),
+    default="bar",
+    help="Cremo: melody heard for each chord.",
+)
+@click.option(
+    "--quantise", type=click.Choice(["4", "8"]), default="8", help="Cremo: quarter or eighth notes."
+)
 @click.option("--features/--no-features", default=True, help="Cremo: simplify the chords.")
 @options.spelling
 @options.as_json
 def harmonise(
-    file: Path, style: str, out: Path | None, force: bool, chords_per_bar: int,
-    lock: tuple[tuple[tuple[int, int], Chord], ...], count: int, temperature: float | None, seed: int,
-    method: str, window: str, quantise: str, features: bool, spelling: str, as_json: bool,
+    file: Path,
+    style: str,
+    out: Path | None,
+    force: bool,
+    chords_per_bar: int,
+    lock: tuple[tuple[tuple[int, int], Chord], ...],
+    count: int,
+    temperature: float | None,
+    seed: int,
+    method: str,
+    window: str,
+    quantise: str,
+    features: bool,
+    spelling: str,
+    as_json: bool,
 ) -> None:
     """Find chords for the melody in a MIDI, MusicXML, MXL or ABC file."""
     score, learned = read_score(file), find_style(style)
@@ -65,7 +100,9 @@ def harmonise(
         network = Model(SHIPPED / "harmony.onnx", "harmony")
         harmoniser = Harmoniser(build_chain(learned), learned.manifest["genre"], network)
         heat = float(count > 1) if temperature is None else temperature
-        results = harmoniser.harmonise(score, chords_per_bar, dict(lock), count, heat and max(heat, 0.05), seed)
+        results = harmoniser.harmonise(
+            score, chords_per_bar, dict(lock), count, heat and max(heat, 0.05), seed
+        )
         if len(results) < count:
             options.warn(f"only {len(results)} came out different; raise --temperature for more")
     if out:
@@ -74,13 +111,27 @@ def harmonise(
         if as_json:
             beats = [(at, chord) for bar in result.bars for at, chord in enumerate(bar, 1)]
             for beat, (position, chord) in enumerate(beats):
-                print(json.dumps({"beat": beat, "position": position, "chord": label_names(spelling)[label_of(chord)]}))
+                print(
+                    json.dumps(
+                        {
+                            "beat": beat,
+                            "position": position,
+                            "chord": label_names(spelling)[label_of(chord)],
+                        }
+                    )
+                )
         else:
-            click.echo("\n" * bool(number) + "\n".join(map(printable, chart_text(result).splitlines())))
+            click.echo(
+                "\n" * bool(number) + "\n".join(map(printable, chart_text(result).splitlines()))
+            )
 
 
 def _write(results: list[Harmonisation], out: Path, source: Path, force: bool) -> None:
-    paths = [out.with_stem(f"{out.stem}-{n + 1}") for n in range(len(results))] if len(results) > 1 else [out]
+    paths = (
+        [out.with_stem(f"{out.stem}-{n + 1}") for n in range(len(results))]
+        if len(results) > 1
+        else [out]
+    )
     for path in paths:
         if path.exists() and path.samefile(source):
             raise ForechordError(f"{path} is the melody itself; choose another name for --out")

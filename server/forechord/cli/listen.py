@@ -14,7 +14,13 @@ from forechord.theory.spelling import label_names
 
 @click.command()
 @click.argument("file", type=options.PATH)
-@click.option("--as", "role", type=click.Choice(["keys", "melody"]), default="keys", help="What the file holds.")
+@click.option(
+    "--as",
+    "role",
+    type=click.Choice(["keys", "melody"]),
+    default="keys",
+    help="What the file holds.",
+)
 @click.option("--track", type=int, multiple=True, help="Hear only this track, from 0. Repeatable.")
 @options.model
 @options.alphabet
@@ -24,8 +30,16 @@ from forechord.theory.spelling import label_names
 @options.rootless
 @options.as_json
 def listen(
-    file: Path, role: str, track: tuple[int, ...], model: str, alphabet: int, spelling: str, style: str,
-    book: tuple[Path, ...], rootless: bool, as_json: bool,
+    file: Path,
+    role: str,
+    track: tuple[int, ...],
+    model: str,
+    alphabet: int,
+    spelling: str,
+    style: str,
+    book: tuple[Path, ...],
+    rootless: bool,
+    as_json: bool,
 ) -> None:
     """Run the live engine over a MIDI file, clocked by its tempo map and never looking ahead."""
     piece, names = read_midi(file), label_names(spelling)
@@ -36,4 +50,8 @@ def listen(
     parts = Parts.load(model, alphabet, style, book, warn=options.warn)
     for beat in offline.listen(piece, role, parts, Settings(alphabet, rootless=rootless), chosen):
         ahead = " ".join(f"{names[label]:<9}" for label in beat.labels).rstrip()
-        print(options.beat_json(beat, names) if as_json else f"{beat.beat:>5} {beat.position} {names[beat.label]:<10} > {ahead}")
+        print(
+            options.beat_json(beat, names)
+            if as_json
+            else f"{beat.beat:>5} {beat.position} {names[beat.label]:<10} > {ahead}"
+        )

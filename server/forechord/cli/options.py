@@ -33,7 +33,9 @@ class Between(click.FloatRange):
 
 PATH = click.Path(path_type=Path)
 
-model = click.option("--model", default="recall", metavar="recall|multiscale|PATH", help="The forecaster.")
+model = click.option(
+    "--model", default="recall", metavar="recall|multiscale|PATH", help="The forecaster."
+)
 alphabet = click.option(
     "--alphabet",
     type=click.Choice([str(size) for size in ALPHABETS]),
@@ -41,12 +43,40 @@ alphabet = click.option(
     callback=lambda _, __, value: int(value),
     help="How many chords to tell apart.",
 )
-spelling = click.option("--spelling", type=click.Choice(SPELLINGS), default="harte", help="Bb:maj7 or Bbmaj7.")
-style = click.option("--style", default="jazz", metavar="NAME|PATH", help="For melody: jazz, rock, an artist, or a style file.")
-book = click.option("--book", type=PATH, multiple=True, help="Charts, iReal Pro or MusicXML: a file or folder. Repeatable.")
-rootless = click.option("--rootless", is_flag=True, help="A plain chord in one hand may be a rootless voicing.")
-as_json = click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each beat.")
+spelling = click.option(
+    "--spelling", type=click.Choice(SPELLINGS), default="harte", help="Bb:maj7 or Bbmaj7."
+)
+style = click.option(
+    "--style",
+    default="jazz",
+    metavar="NAME|PATH",
+    help="For melody: jazz, rock, an artist, or a style file.",
+)
+book = click.option(
+    "--book",
+    type=PATH,
+    multiple=True,
+    help="Charts, iReal Pro or MusicXML: a file or folder. Repeatable.",
+)
+rootless = click.option(
+    "--rootless", is_flag=True, help="A plain chord in one hand may be a rootless voicing."
+)
+as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print a line of JSON for each beat."
+)
 seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0)
+data = click.option("--data", type=PATH, default="data", help="The folder of corpora.")
+holdout = click.option(
+    "--holdout",
+    type=PATH,
+    help="Tunes, as lines of JSON, that must not be trained on in any version.",
+)
+runs = click.option(
+    "--runs",
+    type=PATH,
+    default="runs",
+    help="Where each epoch is saved. The same command resumes from there.",
+)
 
 
 def warn(text: str) -> None:

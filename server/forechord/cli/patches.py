@@ -15,7 +15,10 @@ from forechord.formats.files import write_new
 def patches(folder: Path) -> None:
     """Copy the Max, Pd and SuperCollider patches into FOLDER. Patches that you edited are safe."""
     source = Path(forechord_patches.__file__).parent
-    copies = {folder / file.relative_to(source): file.read_bytes() for file in sorted(source.glob("[!_]*/*.*"))}
+    copies = {
+        folder / file.relative_to(source): file.read_bytes()
+        for file in sorted(source.glob("[!_]*/*.*"))
+    }
     for path, content in copies.items():
         if path.exists() and path.read_bytes() != content:
             raise ForechordError(f"{path} differs from the shipped patch; choose another folder")

@@ -24,10 +24,19 @@ from forechord.theory.spelling import label_names
 @options.spelling
 @options.book
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
-def predict(chart: tuple[str, ...], model: str, alphabet: int, spelling: str, book: tuple[Path, ...], as_json: bool) -> None:
+def predict(
+    chart: tuple[str, ...],
+    model: str,
+    alphabet: int,
+    spelling: str,
+    book: tuple[Path, ...],
+    as_json: bool,
+) -> None:
     """Forecast the eight beats after CHART: a file, or chords like "| Dm7 G7 | Cmaj7 |"."""
     inputs = offline.chart_inputs(_read(" ".join(chart)))
-    outputs = offline.run(Parts.load(model, alphabet, book=book, warn=options.warn), Settings(alphabet), inputs)
+    outputs = offline.run(
+        Parts.load(model, alphabet, book=book, warn=options.warn), Settings(alphabet), inputs
+    )
     *_, last = (output for output in outputs if isinstance(output, Settled))
     names = label_names(spelling)
     if as_json:
@@ -38,7 +47,9 @@ def predict(chart: tuple[str, ...], model: str, alphabet: int, spelling: str, bo
 
 
 def _read(text: str) -> Chart:
-    looks_like_a_file = "|" not in text and text.lower().endswith((".txt", ".chart", "xml", ".mxl", ".html"))
+    looks_like_a_file = "|" not in text and text.lower().endswith(
+        (".txt", ".chart", "xml", ".mxl", ".html")
+    )
     if not (looks_like_a_file or os.path.exists(text)):
         return parse_chart(text)
 

@@ -24,14 +24,25 @@ from forechord.theory.spelling import label_names
 @click.option("--no-book", is_flag=True, help="Leave out the recorded book.")
 @options.spelling
 @options.as_json
-@click.option("--forecasts", is_flag=True, help="Print a line of JSON for every forecast and revision.")
+@click.option(
+    "--forecasts", is_flag=True, help="Print a line of JSON for every forecast and revision."
+)
 @click.option("--report", type=options.PATH, help="Also write the report as a web page.")
 def replay(
-    file: Path, model: str | None, style: str | None, book: tuple[Path, ...], no_book: bool, spelling: str,
-    as_json: bool, forecasts: bool, report: Path | None,
+    file: Path,
+    model: str | None,
+    style: str | None,
+    book: tuple[Path, ...],
+    no_book: bool,
+    spelling: str,
+    as_json: bool,
+    forecasts: bool,
+    report: Path | None,
 ) -> None:
     """Run a recording again, and report how far its forecasts came true."""
-    outputs = offline.replay(file, options.warn, model=model, style=style, book=book or ([] if no_book else None))
+    outputs = offline.replay(
+        file, options.warn, model=model, style=style, book=book or ([] if no_book else None)
+    )
     names = label_names(spelling)
 
     def echoed(output: Output) -> Output:
@@ -39,13 +50,24 @@ def replay(
             print(options.beat_json(output, names))
         elif forecasts and isinstance(output, Forecast):
             chords = [names[label] for label in output.labels]
-            print(json.dumps({"beat": output.beat, "revision": output.revision, "forecast": chords, "confidence": output.confidence}))
+            print(
+                json.dumps(
+                    {
+                        "beat": output.beat,
+                        "revision": output.revision,
+                        "forecast": chords,
+                        "confidence": output.confidence,
+                    }
+                )
+            )
         return output
 
     tunes = tunes_of(map(echoed, outputs))
     if not (as_json or forecasts):
         if not tunes:
-            raise ForechordError(f"{file} holds no beats with chords; check that a clock was running")
+            raise ForechordError(
+                f"{file} holds no beats with chords; check that a clock was running"
+            )
         click.echo("\n".join(map(printable, text_report(tunes))))
     if report:
         write_new(report, html_report(file.name, tunes).encode())

@@ -11,7 +11,7 @@ from forechord.config import Config, read_options
 from forechord.engine.events import FASTEST, LONGEST_BAR, SLOWEST
 from forechord.engine.settings import CLOCKS, Settings
 from forechord.ports.midi_routing import BACKENDS, parse_control, parse_role
-from forechord.ports.osc import EXTRAS
+from forechord.ports.osc_in import EXTRAS
 from forechord.ports.udp import Address
 from forechord.wiring import running
 
@@ -26,37 +26,104 @@ def _defaults_from(context: click.Context, _: click.Parameter, path: Path | None
 
 
 @click.command()
-@click.option("--config", type=PATH, is_eager=True, expose_value=False, callback=_defaults_from, help="A TOML file of these options. The command line wins.")
+@click.option(
+    "--config",
+    type=PATH,
+    is_eager=True,
+    expose_value=False,
+    callback=_defaults_from,
+    help="A TOML file of these options. The command line wins.",
+)
 @click.option("--listen", type=ADDRESS, default="127.0.0.1:9410", help="Where OSC comes in.")
-@click.option("--send", type=ADDRESS, multiple=True, default=["127.0.0.1:9411"], help="Where OSC goes. Repeatable.")
+@click.option(
+    "--send",
+    type=ADDRESS,
+    multiple=True,
+    default=["127.0.0.1:9411"],
+    help="Where OSC goes. Repeatable.",
+)
 @options.model
 @options.alphabet
 @options.spelling
-@click.option("--also", type=click.Choice(EXTRAS), multiple=True, help="More to send with each forecast. Repeatable.")
+@click.option(
+    "--also",
+    type=click.Choice(EXTRAS),
+    multiple=True,
+    help="More to send with each forecast. Repeatable.",
+)
 @options.style
 @options.book
 @click.option("--set-list", type=PATH, help="Titles, one a line, for /next and /previous.")
-@click.option("--clock", type=click.Choice(CLOCKS), default="auto", help="With auto, whichever starts first.")
-@click.option("--tempo", type=Between(SLOWEST, FASTEST), default=120.0, help="Of the internal clock.")
-@click.option("--metre", "--meter", type=click.IntRange(1, LONGEST_BAR), help="Beats in a bar; inferred if not given.")
-@click.option("--count-in", type=click.IntRange(0, 8), default=1, help="Bars before the internal clock's first beat.")
-@click.option("--latency", type=Between(-140, 140), default=0.0, help="Milliseconds by which to sound beats early.")
-@click.option("--coast", type=click.IntRange(0, 64), help="Beats to carry on through a dropout: 8 on MIDI, 0 on OSC.")
-@click.option("--midi-in", multiple=True, metavar="NAME", help="A port, part of its name, or 'virtual'. Repeatable.")
+@click.option(
+    "--clock", type=click.Choice(CLOCKS), default="auto", help="With auto, whichever starts first."
+)
+@click.option(
+    "--tempo", type=Between(SLOWEST, FASTEST), default=120.0, help="Of the internal clock."
+)
+@click.option(
+    "--metre",
+    "--meter",
+    type=click.IntRange(1, LONGEST_BAR),
+    help="Beats in a bar; inferred if not given.",
+)
+@click.option(
+    "--count-in",
+    type=click.IntRange(0, 8),
+    default=1,
+    help="Bars before the internal clock's first beat.",
+)
+@click.option(
+    "--latency",
+    type=Between(-140, 140),
+    default=0.0,
+    help="Milliseconds by which to sound beats early.",
+)
+@click.option(
+    "--coast",
+    type=click.IntRange(0, 64),
+    help="Beats to carry on through a dropout: 8 on MIDI, 0 on OSC.",
+)
+@click.option(
+    "--midi-in",
+    multiple=True,
+    metavar="NAME",
+    help="A port, part of its name, or 'virtual'. Repeatable.",
+)
 @click.option("--midi-out", metavar="NAME", help="Sounds the forecast, or the agent.")
 @click.option("--midi-channel", type=click.IntRange(1, 16), default=1, help="Of --midi-out.")
 @click.option("--midi-backend", type=click.Choice(list(BACKENDS)))
-@click.option("--role", type=Parsed("role", parse_role), multiple=True, help="Like melody=ch2 or bass=belowC3. Repeatable.")
-@click.option("--control", type=Parsed("control", parse_control), multiple=True, help="Like tap=cc67 or reset=note21. Repeatable.")
+@click.option(
+    "--role",
+    type=Parsed("role", parse_role),
+    multiple=True,
+    help="Like melody=ch2 or bass=belowC3. Repeatable.",
+)
+@click.option(
+    "--control",
+    type=Parsed("control", parse_control),
+    multiple=True,
+    help="Like tap=cc67 or reset=note21. Repeatable.",
+)
 @options.rootless
 @click.option("--dicy2", type=ADDRESS, help="The Dicy2 server, usually 127.0.0.1:4566.")
 @click.option("--agent", default="forechord", metavar="NAME")
-@click.option("--dicy2-replies", type=ADDRESS, help="Where the server replies, if Max does not own that port.")
+@click.option(
+    "--dicy2-replies", type=ADDRESS, help="Where the server replies, if Max does not own that port."
+)
 @click.option("--agent-labels", type=click.Choice(["chord", "list"]), default="chord")
-@click.option("--agent-types", multiple=True, metavar="TYPES", help="What the memory holds, like m7,7,maj7.")
+@click.option(
+    "--agent-types", multiple=True, metavar="TYPES", help="What the memory holds, like m7,7,maj7."
+)
 @click.option("--agent-spelling", multiple=True, metavar="PAIRS", help="Like m7=min7,m=min.")
-@click.option("--agent-transpose/--no-agent-transpose", default=True, help="Let a chord agent use every key.")
-@click.option("--unsure", type=click.Choice(["send", "shorten", "free"]), default="send", help="What to do with unsure steps of a scenario.")
+@click.option(
+    "--agent-transpose/--no-agent-transpose", default=True, help="Let a chord agent use every key."
+)
+@click.option(
+    "--unsure",
+    type=click.Choice(["send", "shorten", "free"]),
+    default="send",
+    help="What to do with unsure steps of a scenario.",
+)
 @click.option("--unsure-below", type=Between(0, 1), default=0.4)
 @click.option("--teach", type=PATH, help="Make an agent, and teach it this MIDI file.")
 @click.option("--stage", is_flag=True, help="Serve the stage page.")

@@ -61,13 +61,17 @@ class Engine:
             events.ChordChange: self._chord,
             events.KeyNote: self._key,
             events.Sustain: lambda event, time: hearing.keys.sustain(event.down, time),
-            events.MelodyNote: lambda event, time: hearing.melody.note(*event, time),
+            events.MelodyNote: lambda event, time: hearing.melody.note(
+                event.pitch, event.velocity, time
+            ),
             events.Metre: lambda event, _: self._bars.set_metre(event.beats),
             events.Tempo: lambda event, time: self._clocks.active.set_tempo(event.bpm, time),
             events.Button: lambda event, time: getattr(self, f"_press_{event.name}")(time),
             events.Hold: lambda event, _: setattr(self._performance, "holding", event.on),
             events.MidiClock: self._midi_clock,
-            events.LinkSync: lambda event, time: self._clocks.link.sync(*event, time),
+            events.LinkSync: lambda event, time: self._clocks.link.sync(
+                event.beat, event.bpm, time
+            ),
             events.Device: self._device,
             events.Cue: lambda event, time: self._cue(self._need_book().find(event.title), time),
             events.Jump: self._jump,
@@ -80,7 +84,9 @@ class Engine:
 
     @property
     def due(self) -> float:
-        return min(self._clocks.active.due, self._revise_at, self._performance.closes_at, self._give_up_at)
+        return min(
+            self._clocks.active.due, self._revise_at, self._performance.closes_at, self._give_up_at
+        )
 
     def handle(self, event: Input, time: float) -> None:
         if time < self._time:  # two ports may hand over their events out of order
@@ -98,7 +104,7 @@ class Engine:
             self._run_timers(time)
 
     def prepare(self) -> bool:
-        """Use a moment of idle time on the next beat's likely answers. True if there is more to do."""
+        """Spend an idle moment on the next beat's likely answers. True if there is more to do."""
         return self._performance.prepare()
 
     def finish(self, time: float | None = None) -> None:
@@ -143,7 +149,9 @@ class Engine:
 
     def _claim(self, clock: Timeline, what: str) -> None:
         if not self._clocks.claim(clock, self._state.state != WAITING):
-            raise ForechordError(f"{what} ignored: the {self._clocks.active.name} clock is in charge")
+            raise ForechordError(
+                f"{what} ignored: the {self._clocks.active.name} clock is in charge"
+            )
 
     def _beat(self, event: events.Beat, time: float) -> None:
         osc = self._clocks.osc

@@ -17,7 +17,9 @@ _STEPS = np.arange(HORIZON)
 class MelodyMemory:
     """Costs nothing until a melody is heard."""
 
-    def __init__(self, past: np.ndarray | None = None, scores: np.ndarray | None = None, share: float = 0) -> None:
+    def __init__(
+        self, past: np.ndarray | None = None, scores: np.ndarray | None = None, share: float = 0
+    ) -> None:
         self._past = past  # [melody or played chord, lag]
         self._scores = scores
         self._share = share

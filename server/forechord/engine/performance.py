@@ -153,12 +153,17 @@ class Performance:
             if self._closes < inf:
                 return False
             upcoming = span._replace(position=bars.upcoming, metre=bars.metre)
-            readings, melody = [hearing.warm(span, self._reading, upcoming, outlook)], hearing.melody_pitch(span)
+            readings, melody = (
+                [hearing.warm(span, self._reading, upcoming, outlook)],
+                hearing.melody_pitch(span),
+            )
         elif hearing.symbols.latest >= 0 and not self._stated:
             readings = [Reading(hearing.symbols.latest, "symbol")]
         if hearing.symbols.latest >= 0:
             likeliest = outlook.expected.argsort()[: -_MOST_PREPARED - 1 : -1].tolist()
-            readings += [Reading(x, "symbol") for x in likeliest if outlook.expected[x] > _WORTH_PREPARING]
+            readings += [
+                Reading(x, "symbol") for x in likeliest if outlook.expected[x] > _WORTH_PREPARING
+            ]
         for reading in readings:
             seen = _observation(reading, bars.upcoming, bars.metre, melody)
             if reading.label >= 0 and not outlook.knows(seen):
@@ -169,18 +174,24 @@ class Performance:
     def _take(self, reading: Reading, span: Span) -> None:
         self._reading, self._outlook = reading, self._before
         if reading.label >= 0:  # a count-in is not the top of the tune
-            self._outlook = self._before.after(_observation(reading, span.position, span.metre, self._melody))
+            self._outlook = self._before.after(
+                _observation(reading, span.position, span.metre, self._melody)
+            )
 
     def _send_forecast(self) -> None:
         outlook = self._outlook
         self._revision += 1
         self._sent = outlook.labels, outlook.confidence
-        self._emit(Forecast(self.beat, self._revision, outlook.labels, outlook.confidence, outlook.chances))
+        self._emit(
+            Forecast(self.beat, self._revision, outlook.labels, outlook.confidence, outlook.chances)
+        )
 
     def _send_heard(self, span: Span) -> None:
         label, source, _ = self._reading
         label = self._reduced[max(label, N)]
-        self._emit(Heard(self.beat, span.position, label, source, self._bars.bar, span.metre, span.period))
+        self._emit(
+            Heard(self.beat, span.position, label, source, self._bars.bar, span.metre, span.period)
+        )
 
     def _send_held(self) -> None:
         assert self.span
@@ -192,7 +203,9 @@ class Performance:
         self._reading = self._reading._replace(source="hold")
         self._send_heard(self.span)
         self.report()
-        self._emit(Settled(self.beat, self.span.position, label, forecast.labels, forecast.confidence))
+        self._emit(
+            Settled(self.beat, self.span.position, label, forecast.labels, forecast.confidence)
+        )
 
 
 def _observation(reading: Reading, position: int, metre: int, melody: int) -> Observation:

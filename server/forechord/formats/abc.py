@@ -26,16 +26,24 @@ def read_abc(path: Path) -> Score:
     metre = re.search(r"^M:\s*(\d+)/(\d+)", text, re.MULTILINE)
     short = metre and int(metre[1]) < 0.75 * int(metre[2])
     defaults = {"M": "4/4", "L": "1/16" if short else "1/8"}
-    missing = "".join(f"{k}:{v}\n" for k, v in defaults.items() if not re.search(f"^{k}:", text, re.MULTILINE))
-    text = re.sub(r"^(?=K:)", missing, "\n".join(map(str.strip, text.splitlines())), count=1, flags=re.MULTILINE)
+    missing = "".join(
+        f"{k}:{v}\n" for k, v in defaults.items() if not re.search(f"^{k}:", text, re.MULTILINE)
+    )
+    text = re.sub(
+        r"^(?=K:)",
+        missing,
+        "\n".join(map(str.strip, text.splitlines())),
+        count=1,
+        flags=re.MULTILINE,
+    )
     try:
         with warnings.catch_warnings(action="ignore"):
-            # Version 2.1 makes an accidental last to the end of its bar.
-            parsed: Any = music21.converter.parseData(f"%abc-2.1\n{text}\n", format="abc")
-            part = parsed.parts[0]
-            if part.getElementsByClass("Measure"):
-                part = part.expandRepeats()
-            return _score(part, parsed.metadata.title or path.stem)
+            # Version 2.1 makes an accidental last to the end of its bar. Without a few plain
+            # bar lines, music21 makes no measures, and so loses the pickup and the repeats.
+            parsed: Any = music21.converter.parseData(
+                f"%abc-2.1\n{text}\nz | z | z |\n", format="abc"
+            )
+            return _score(parsed.parts[0].expandRepeats(), parsed.metadata.title or path.stem)
     except Exception as error:  # music21 raises many kinds
         raise ForechordError(f"{path} is not readable ABC: {error}") from error
 

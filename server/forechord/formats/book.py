@@ -18,7 +18,7 @@ LARGEST_BOOK = 8_000_000  # beats
 
 
 def load_charts(paths: Iterable[Path], skipped: Callable[[str], None]) -> list[Chart]:
-    charts, beats = [], 0
+    charts, beats = list[Chart](), 0
     for path in paths:
         before = len(charts)
         for file in files_under(path, _SUFFIXES):
@@ -28,7 +28,9 @@ def load_charts(paths: Iterable[Path], skipped: Callable[[str], None]) -> list[C
                     if (beats := beats + sum(map(len, chart.bars))) > LARGEST_BOOK:
                         break
             except ForechordError as error:
-                skipped(f"skipped {error}" if str(file) in str(error) else f"skipped {file}: {error}")
+                skipped(
+                    f"skipped {error}" if str(file) in str(error) else f"skipped {file}: {error}"
+                )
             if beats > LARGEST_BOOK:
                 raise ForechordError(f"the book is over the limit of {LARGEST_BOOK:,} beats")
         if len(charts) == before and path.is_dir():
@@ -61,5 +63,7 @@ def _charts(path: Path, skipped: Callable[[str], None]) -> Iterator[Chart]:
 
 def read_set_list(path: Path) -> list[str]:
     """A title a line, perhaps numbered."""
-    lines = (re.sub(r"^(\d+[.)]|[-*•])\s+", "", line.strip()) for line in read_text(path).splitlines())
+    lines = (
+        re.sub(r"^(\d+[.)]|[-*•])\s+", "", line.strip()) for line in read_text(path).splitlines()
+    )
     return [line for line in lines if line and not line.startswith("#")]

@@ -28,7 +28,9 @@ def harmonisation_bytes(result: Harmonisation, path: Path) -> bytes:
         return musicxml_bytes(score, result.key)
     if suffix in (".txt", ".chart"):
         return chart_text(result).encode()
-    raise ForechordError(f"cannot tell what to write to {path}; end its name in .txt, .mid or .musicxml")
+    raise ForechordError(
+        f"cannot tell what to write to {path}; end its name in .txt, .mid or .musicxml"
+    )
 
 
 def _voiced(result: Harmonisation) -> list[Note]:

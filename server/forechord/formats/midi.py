@@ -4,6 +4,7 @@ import io
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ class MidiPiece(NamedTuple):
     def bars(self) -> list[int]:
         """The beats in each bar. One that a change of metre cuts short is given as it is."""
         starts = [index for index, beat in enumerate(self.beats[:-1]) if beat.position == 1]
-        return [b - a for a, b in zip(starts, starts[1:])] + [self.beats[starts[-1]].metre]
+        return [b - a for a, b in pairwise(starts)] + [self.beats[starts[-1]].metre]
 
 
 def read_midi(path: Path) -> MidiPiece:
@@ -128,7 +129,9 @@ def _grid(
                 position = position if new == metre else 1
                 metre, quarters = new, 4 * change.numerator / change.denominator / new
         ticks.append(tick)
-        beats.append(MidiBeat(seconds + (tick - clock) * tempo / quarter / 1e6, position, metre, quarters))
+        beats.append(
+            MidiBeat(seconds + (tick - clock) * tempo / quarter / 1e6, position, metre, quarters)
+        )
         tick, position = tick + quarters * quarter, position % metre + 1
         if len(beats) > LONGEST_SCORE:
             raise ForechordError(f"{path} is longer than the limit of {LONGEST_SCORE:,} beats")
@@ -167,7 +170,9 @@ def midi_bytes(
     for channel, (name, notes) in enumerate(parts):
         events = [(0.0, mido.MetaMessage("track_name", name=name))]
         for start, end, pitch in notes:
-            on = mido.Message("note_on", channel=channel, note=pitch, velocity=70 if channel else 90)
+            on = mido.Message(
+                "note_on", channel=channel, note=pitch, velocity=70 if channel else 90
+            )
             events += [(start, on), (end, mido.Message("note_off", channel=channel, note=pitch))]
         file.tracks.append(track(events))
     buffer = io.BytesIO()

@@ -88,7 +88,9 @@ def _score(root: Element, fallback_title: str) -> Score:
     tempo = float(sound.attrib["tempo"]) if sound is not None else 120.0
     beat = lead[0].beat_length
     tempo = tempo / beat if 10 <= tempo <= 999 else 120.0
-    return Score(title.strip() or fallback_title, metres, top_line(notes), chords, artists, tempo, beat)
+    return Score(
+        title.strip() or fallback_title, metres, top_line(notes), chords, artists, tempo, beat
+    )
 
 
 def _laid_out(measures: list[_Measure]) -> tuple[list[int], list[Note], list[tuple[float, Chord]]]:
@@ -147,12 +149,16 @@ def _measures(part: Element) -> list[_Measure]:
                     if child.findtext("voice", voice) == voice:
                         number = 12 * int(_number(pitch, "octave") + 1) + read_step(pitch, "")
                         tied = child.find("tie[@type='stop']") is not None
-                        measure.notes.append((Note(onset, onset + beats, min(max(number, 0), 127)), tied))
+                        measure.notes.append(
+                            (Note(onset, onset + beats, min(max(number, 0), 127)), tied)
+                        )
             elif child.tag in ("backup", "forward"):
                 cursor = max(cursor + (beats if child.tag == "forward" else -beats), 0)
             elif child.tag == "harmony":
                 if chord := read_harmony(child):
-                    measure.chords.append((cursor + _number(child, "offset") / divisions / beat_length, chord))
+                    measure.chords.append(
+                        (cursor + _number(child, "offset") / divisions / beat_length, chord)
+                    )
             else:
                 _read_marks(child, measure.marks)
             measure.length = max(measure.length, cursor)

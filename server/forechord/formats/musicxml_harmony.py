@@ -63,13 +63,19 @@ def read_harmony(harmony: Element) -> Chord | None:
     text = "" if kind is None else kind.get("text", "")
     try:
         suffix = KINDS.get(name, text if name in ("", "other") else name)
-        intervals = set(parse_chord(f"C({suffix})" if suffix[:1] in ("b", "#") else f"C{suffix}").intervals)
+        intervals = set(
+            parse_chord(f"C({suffix})" if suffix[:1] in ("b", "#") else f"C{suffix}").intervals
+        )
     except ForechordError:
         raise ForechordError(f"cannot read the chord kind {quoted(name or text)}") from None
     for degree in harmony.findall("degree"):
         number, action = int(degree.findtext("degree-value") or 1), degree.findtext("degree-type")
         natural = 10 if number == 7 else degree_semitones(min(max(number, 1), 13))
-        present = {step for step in intervals if step == natural or (number in (3, 5, 7) and step in _spread(number))}
+        present = {
+            step
+            for step in intervals
+            if step == natural or (number in (3, 5, 7) and step in _spread(number))
+        }
         alter = round(float(degree.findtext("degree-alter") or 0))
         if action == "subtract":
             intervals -= present

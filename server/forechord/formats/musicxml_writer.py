@@ -47,7 +47,9 @@ def musicxml_bytes(score: Score, key: int) -> bytes:
     notes = [(ticks(start), ticks(end), pitch) for start, end, pitch in score.melody]
     # A gap shorter than an eighth is articulation, not a rest.
     following = [start for start, _, _ in notes[1:]] + [2**31]
-    notes = [(a, c if c - b < 6 else max(b, a + 3), p) for (a, b, p), c in zip(notes, following) if c > a]
+    notes = [
+        (a, c if c - b < 6 else max(b, a + 3), p) for (a, b, p), c in zip(notes, following) if c > a
+    ]
     starts = [start for start, _, _ in notes]
     chords = {ticks(start): chord for start, chord in score.chords}
     lines = [ticks(beat) for beat in accumulate(score.metres, initial=0)]
@@ -91,7 +93,9 @@ def _pieces(notes: list[_Timed], at: int, last: int) -> Iterator[tuple[int, int,
 def _longest_value(left: int) -> int:
     if left in _VALUES:
         return left
-    return next(value for value in _VALUES if value < left and value % (12 if left > 12 else 3) == 0)
+    return next(
+        value for value in _VALUES if value < left and value % (12 if left > 12 else 3) == 0
+    )
 
 
 def _note(at: int, length: int, sounding: _Timed | None, key: int) -> Element:

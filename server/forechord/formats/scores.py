@@ -36,7 +36,9 @@ def melody_part(piece: MidiPiece) -> Part:
 def _from_midi(piece: MidiPiece, title: str) -> Score:
     """With the chords of channel 2, as in the Cremo database."""
     melody = melody_part(piece)
-    blocks = [n for p in piece.parts if p.channel == _CHORD_CHANNEL and p is not melody for n in p.notes]
+    blocks = [
+        n for p in piece.parts if p.channel == _CHORD_CHANNEL and p is not melody for n in p.notes
+    ]
     chords: list[tuple[float, Chord]] = []
     sounding: list[Note] = []
     for start, struck in groupby(sorted(blocks), lambda note: round(2 * note.start) / 2):

@@ -44,12 +44,29 @@ def read_style(path: Path) -> Style:
         with np.load(io.BytesIO(content)) as arrays:
             manifest = json.loads(str(arrays["manifest"]))
             newer = manifest["format"] > STYLE_FORMAT
-            tables = {} if newer else {name: arrays[name].astype(np.int32, casting="safe") for name in TABLES}
-        valid = all(((rows[:, 1:] >= 0) & (rows[:, 1:] < (*_BOUNDS[name], 2**31))).all() for name, rows in tables.items())
+            tables = (
+                {}
+                if newer
+                else {name: arrays[name].astype(np.int32, casting="safe") for name in TABLES}
+            )
+        valid = all(
+            ((rows[:, 1:] >= 0) & (rows[:, 1:] < (*_BOUNDS[name], 2**31))).all()
+            for name, rows in tables.items()
+        )
         if not newer and not (valid and manifest["genre"] in SHIPPED_STYLES):
             raise ValueError("out of range")
-    except (zipfile.BadZipFile, zlib.error, LookupError, TypeError, ValueError, MemoryError, RuntimeError) as error:
-        raise ForechordError(f"{path} is damaged or is not a style; make one with forechord train style") from error
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        LookupError,
+        TypeError,
+        ValueError,
+        MemoryError,
+        RuntimeError,
+    ) as error:
+        raise ForechordError(
+            f"{path} is damaged or is not a style; make one with forechord train style"
+        ) from error
     if newer:
         raise ForechordError(f"{path} is in style format {manifest['format']}; upgrade forechord")
     return Style(manifest, tables)
@@ -68,7 +85,9 @@ def find_style(name: str) -> Style:
             if _plain(name) in (_plain(artist), _plain(artist.split()[-1])):
                 return genre._replace(artist=index, base=genre)
             known.append(artist)
-    raise ForechordError(f"there is no style {quoted(name)}; use a style file, or one of: {', '.join(known)}")
+    raise ForechordError(
+        f"there is no style {quoted(name)}; use a style file, or one of: {', '.join(known)}"
+    )
 
 
 def _plain(name: str) -> str:

@@ -13,7 +13,16 @@ from forechord.theory.repeats import Marks, playing_order
 from forechord.theory.score import Chart
 
 CHART_FORMAT = 1
-_LOOKALIKES = {"│": "|", "¦": "|", "｜": "|", "‖": "||", "𝄆": "|:", "𝄇": ":|", "𝄎": "%", "…": ". . ."}
+_LOOKALIKES = {
+    "│": "|",
+    "¦": "|",
+    "｜": "|",
+    "‖": "||",
+    "𝄆": "|:",
+    "𝄇": ":|",
+    "𝄎": "%",
+    "…": ". . .",
+}
 _LOOKALIKE = re.compile("|".join(_LOOKALIKES))
 _HEADER = re.compile(r"([^\W\d_][\w ]{2,20}?)\s*[:=]\s*([^|]*)")
 _BAR_LINE = re.compile(r"(:?\s*\|[|\]]*(?:\s*:)?)")
@@ -69,7 +78,7 @@ class _Reader:
             self._bars("|".join(_tokens(line)))
         elif _DIRECTION.fullmatch(line):
             self._cell(line)
-        elif len(line) > 1 and _is_chord_line(line):
+        elif len(line) > 1 and not _SECTION.fullmatch(line) and _meant_as_chords(line):
             self._bars(line)
         elif _METRE.fullmatch(line) and "/" in line:
             self._header("metre", line)
@@ -105,12 +114,12 @@ class _Reader:
     def _cell(self, cell: str) -> None:
         if not cell or cell.isspace():
             return
-        bar = _simple_bar(cell, self._metre)
+        bar = simple_bar(cell, self._metre)
         if bar is None:
             cell = self._without_signs(cell.strip())
-            if not cell:
+            if not (tokens := _tokens(cell)):
                 return
-            bar = self._bar(_tokens(cell))
+            bar = self._bar(tokens)
         self.bars.append(bar)
         self.marks.append(self._next)
         self._next = _PLAIN
@@ -118,7 +127,10 @@ class _Reader:
     def _without_signs(self, cell: str) -> str:
         marks = replace(self._next)
         if ending := _ENDING.match(cell):
-            marks.endings, cell = tuple(map(int, re.findall(r"\d", ending[1]))), cell[ending.end() :]
+            marks.endings, cell = (
+                tuple(map(int, re.findall(r"\d", ending[1]))),
+                cell[ending.end() :],
+            )
         directions, cell = _DIRECTION.findall(cell), _DIRECTION.sub(" ", cell).strip()
         if metre := re.match(r"\(?\d+/\d+\)?(?=\s|$)", cell):
             self._metre, cell = _metre(metre[0]), cell[metre.end() :].strip()
@@ -145,7 +157,7 @@ class _Reader:
 
 
 @lru_cache(maxsize=16384)
-def _simple_bar(cell: str, metre: int) -> tuple[int, ...] | None:
+def simple_bar(cell: str, metre: int) -> tuple[int, ...] | None:
     """Most bars are only chords, and a book has the same ones again and again."""
     try:
         return tuple(share_bar([parse_label(token) for token in cell.split()], metre))
@@ -167,12 +179,21 @@ def _tokens(cell: str) -> list[str]:
 
 
 def _is_chord(word: str) -> bool:
-    return _simple_bar(word, 1) is not None
+    return simple_bar(word, 1) is not None
 
 
 def _mostly_chords(line: str) -> bool:
     tokens = _tokens(line)
     return len(tokens) == 1 or 2 * sum(map(_is_chord, tokens)) >= len(tokens)
+
+
+def _meant_as_chords(line: str) -> bool:
+    """Even with a misspelling in it, which must be reported and not taken for a heading."""
+    tokens = _tokens(line)
+    likely = (
+        token in "%./" or _is_chord(token) or re.match(r"[A-G].{0,3}\d", token) for token in tokens
+    )
+    return 2 * sum(map(bool, likely)) > len(tokens)
 
 
 def _is_chord_line(line: str) -> bool:
@@ -192,7 +213,9 @@ def write_chart(title: str, bars: Sequence[Sequence[str]]) -> str:
     lines = [f"Title: {' '.join(title.split())}", f"Metre: {metre}/4", f"Format: {CHART_FORMAT}"]
     for bar in bars:
         share = gcd(len(bar), *(at for at in range(1, len(bar)) if bar[at] != bar[at - 1]))
-        words = [bar[at] if not at or bar[at] != bar[at - 1] else "." for at in range(0, len(bar), share)]
+        words = [
+            bar[at] if not at or bar[at] != bar[at - 1] else "." for at in range(0, len(bar), share)
+        ]
         cells.append(" ".join([f"{len(bar)}/4"] * (len(bar) != metre) + words))
         metre = len(bar)
     widths = [max(map(len, cells[column::4]), default=0) for column in range(4)]

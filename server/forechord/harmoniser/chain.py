@@ -31,7 +31,9 @@ class Chain(NamedTuple):
         return np.diag(1 - restless) + restless[:, None] * self.changes
 
 
-def _counted(style: Style, name: str, shape: tuple[int, ...], columns: slice = slice(3)) -> np.ndarray:
+def _counted(
+    style: Style, name: str, shape: tuple[int, ...], columns: slice = slice(3)
+) -> np.ndarray:
     rows, counts = style.table(name), np.zeros(shape, np.float32)
     np.add.at(counts, tuple(rows[:, columns].T), rows[:, 3])
     if style.base:

@@ -43,7 +43,10 @@ def harmony_of(code: int) -> Harmony:
 
 def observations(score: Score) -> Iterator[tuple[str, tuple[int, int, int]]]:
     """What a lead sheet adds to each table. A chord shorter than the output's is disregarded."""
-    lines, melody = list(accumulate(score.metres, initial=0)), Melody(score.melody, score.beat_length)
+    lines, melody = (
+        list(accumulate(score.metres, initial=0)),
+        Melody(score.melody, score.beat_length),
+    )
     ends = [start for start, _ in score.chords[1:]] + [lines[-1]]
     previous: dict[int, int] = {}
     for (start, chord), end in zip(score.chords, ends):
@@ -57,17 +60,23 @@ def observations(score: Score) -> Iterator[tuple[str, tuple[int, int, int]]]:
             previous[per_bar] = code
             for index, options in enumerate(ALL_OPTIONS):
                 if options.chords_per_bar == per_bar:
-                    feature = melody.feature(start, metre / (1 + options.half_bar), options.quantise)
+                    feature = melody.feature(
+                        start, metre / (1 + options.half_bar), options.quantise
+                    )
                     yield "emissions", (index, code, to_bits(feature))
 
 
-def harmonise(score: Score, counts: Counts, options: Options, features: bool, seed: int) -> Harmonisation:
+def harmonise(
+    score: Score, counts: Counts, options: Options, features: bool, seed: int
+) -> Harmonisation:
     heard = counts.emissions[counts.emissions[:, 0] == ALL_OPTIONS.index(options)]
     moved = counts.transitions[counts.transitions[:, 0] == options.chords_per_bar]
     if not len(heard):
         raise ForechordError("the style has no chords that long; try --chords-per-bar 2")
     raw = np.unique(heard[:, 1])
-    kinds = [harmony_of(code).simplified() if features else harmony_of(code) for code in raw.tolist()]
+    kinds = [
+        harmony_of(code).simplified() if features else harmony_of(code) for code in raw.tolist()
+    ]
     codes, state_of = np.unique([_code(kind) for kind in kinds], return_inverse=True)
     known, symbol = np.unique(heard[:, 2], return_inverse=True)
 

@@ -26,21 +26,25 @@ _MODULATION = -14.0
 
 
 class Weights(NamedTuple):
-    """Chosen for each genre on validation tunes."""
+    """Chosen on validation tunes."""
 
     learned: float  # the network's say, for each beat
     rarity: float  # how far a chord's commonness, which the chain also knows, is taken back out
+    rare: float  # the share of the time below which a chord gains no more by that
     counted: float  # the counted notes' say
     change: float  # a bonus for changing chord, since the best path changes less than people do
+    fresh: float  # a bonus for an unused chord where it fits best, since it also uses fewer
 
 
-WEIGHTS = {"jazz": Weights(0.7, 0.4, 0.1, 1.0), "rock": Weights(0.7, 0.4, 0.1, 1.0)}
+WEIGHTS = Weights(learned=2, rarity=0.4, rare=0.02, counted=0.1, change=1.5, fresh=8.5)
 
 
 class Harmoniser:
-    def __init__(self, chain: Chain, genre: str, network: Callable[..., Sequence[np.ndarray]]) -> None:
+    def __init__(
+        self, chain: Chain, genre: str, network: Callable[..., Sequence[np.ndarray]]
+    ) -> None:
         self._chain, self._genre, self._network = chain, genre, network
-        self.weights = WEIGHTS[genre]
+        self.weights = WEIGHTS
 
     def harmonise(
         self,
@@ -64,35 +68,56 @@ class Harmoniser:
             if chord.intervals:
                 label = label_of(chord.transposed(-shift))
                 apart = np.abs(chroma() - chroma()[label]).sum(1) + (np.arange(169) != label)
-                emissions[index] = -12 * apart[self._chain.labels]
-        last = max(index for index, slot in enumerate(slots) if slot.start <= score.melody[-1].start + 0.5)
+                emissions[index] = -40 * apart[self._chain.labels]
+        last = max(
+            index for index, slot in enumerate(slots) if slot.start <= score.melody[-1].start + 0.5
+        )
         emissions[last] += np.log(self._chain.end)
         paths = self._paths(slots[: last + 1], emissions[: last + 1], count, temperature, seed)
         return [self._written(score, slots, path, locked, shift) for path in paths]
 
     def _emissions(self, score: Score, slots: Sequence[Slot]) -> np.ndarray:
         chain, weights = self._chain, self.weights
-        strengths = np.array([strength(at + 1, metre) for metre in score.metres for at in range(metre)])
+        strengths = np.array(
+            [strength(at + 1, metre) for metre in score.metres for at in range(metre)]
+        )
         rows = beat_notes(score.melody, len(strengths))
         inputs = (whole_features(rows, strengths), contexts(strengths, GENRES.index(self._genre)))
-        chunks = (np.arange(at, at + CHUNK).clip(max=len(rows) - 1) for at in range(0, len(rows), CHUNK))
-        learned = np.concatenate([self._network(*(x[beats] for x in inputs))[0] for beats in chunks])
+        chunks = (
+            np.arange(at, at + CHUNK).clip(max=len(rows) - 1) for at in range(0, len(rows), CHUNK)
+        )
+        learned = np.concatenate(
+            [self._network(*(x[beats] for x in inputs))[0] for beats in chunks]
+        )
         by_label = weights.learned * learned[: len(rows)]
         by_label += weights.counted * note_weights(rows, strengths) @ chain.notes.T
         by_slot = np.add.reduceat(by_label, [slot.start for slot in slots])
-        rarity = -weights.learned * weights.rarity * np.log(chain.usual)
+        rarity = -weights.learned * weights.rarity * np.log(chain.usual + weights.rare)
         beats = np.array([slot.beats for slot in slots])[:, None, None]
         return (by_slot[:, chain.labels] + beats * rarity).astype(np.float32)
 
     def _paths(
-        self, slots: Sequence[Slot], emissions: np.ndarray, count: int, temperature: float, seed: int
+        self,
+        slots: Sequence[Slot],
+        emissions: np.ndarray,
+        count: int,
+        temperature: float,
+        seed: int,
     ) -> list[hmm.Path]:
         chain, scale = self._chain, 1 / (temperature or 1)
         bonus = self.weights.change * (1 - np.eye(len(chain.chords)))
-        by_strength = [(np.log(chain.moves(r)) + bonus).astype(np.float32) * scale for r in chain.restless]
+        by_strength = [
+            (np.log(chain.moves(r)) + bonus).astype(np.float32) * scale for r in chain.restless
+        ]
         moves = [by_strength[slot.position != 1] for slot in slots[1:]]
-        model = (np.log(chain.start).astype(np.float32) * scale, moves, emissions * scale, _MODULATION * scale)
+        model = (
+            np.log(chain.start).astype(np.float32) * scale,
+            moves,
+            emissions * scale,
+            _MODULATION * scale,
+        )
         if not temperature:
+            self._invite_unused(model[2], hmm.viterbi(*model))
             return [hmm.viterbi(*model)]
         beliefs, rng = hmm.forward(*model), np.random.default_rng(seed)
         found: dict[tuple[int, ...], hmm.Path] = {}
@@ -103,26 +128,46 @@ class Harmoniser:
                 break
         return list(found.values())
 
+    def _invite_unused(self, emissions: np.ndarray, path: hmm.Path) -> None:
+        """Favour each chord that `path` never uses, at the one place where it does best."""
+        labels, (keys, states) = self._chain.labels, zip(*path)
+        steps = np.arange(len(path))
+        gains = emissions[steps, keys] - emissions[steps, keys, states][:, None]
+        for label in np.setdiff1d(labels[list(set(keys))], labels[keys, states]):
+            step = np.where(labels[list(keys)] == label, gains, -np.inf).max(1).argmax()
+            emissions[step][labels == label] += self.weights.fresh
+
     def _written(
-        self, score: Score, slots: Sequence[Slot], path: hmm.Path, locked: Mapping[int, Chord], shift: int
+        self,
+        score: Score,
+        slots: Sequence[Slot],
+        path: hmm.Path,
+        locked: Mapping[int, Chord],
+        shift: int,
     ) -> Harmonisation:
         labels = self._chain.labels[tuple(zip(*path))].tolist()
         labels += labels[-1:] * (len(slots) - len(labels))  # the last chord rings on
         first = score.melody[0].start
         chords = [
-            NO_CHORD if slot.start + slot.metre - slot.position + 1 <= first else chord_of(label).transposed(shift)
+            NO_CHORD
+            if slot.start + slot.metre - slot.position + 1 <= first
+            else chord_of(label).transposed(shift)
             for slot, label in zip(slots, labels)
         ]
         return Harmonisation.over(score, slots, [locked.get(i, c) for i, c in enumerate(chords)])
 
 
 def _locked(slots: Sequence[Slot], locks: Mapping[tuple[int, int], Chord]) -> dict[int, Chord]:
-    locked = {}
+    locked: dict[int, Chord] = {}
     for (bar, beat), chord in sorted(locks.items()):
-        found = [i for i, slot in enumerate(slots) if slot.bar == bar and beat in (0, slot.position)]
+        found = [
+            i for i, slot in enumerate(slots) if slot.bar == bar and beat in (0, slot.position)
+        ]
         if not found:
             beats = " or ".join(str(slot.position) for slot in slots if slot.bar == bar)
             cause = f"chords start on beat {beats}" if beats else f"there are {slots[-1].bar} bars"
-            raise ForechordError(f"cannot lock bar {bar}" + f" beat {beat}" * bool(beat) + f": {cause}")
+            raise ForechordError(
+                f"cannot lock bar {bar}" + f" beat {beat}" * bool(beat) + f": {cause}"
+            )
         locked |= dict.fromkeys(found, chord)
     return locked

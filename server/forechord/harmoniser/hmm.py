@@ -13,7 +13,10 @@ Path = list[tuple[int, int]]
 
 
 def viterbi(
-    start: np.ndarray, moves: Sequence[np.ndarray], emissions: np.ndarray, modulation: float = IMPOSSIBLE
+    start: np.ndarray,
+    moves: Sequence[np.ndarray],
+    emissions: np.ndarray,
+    modulation: float = IMPOSSIBLE,
 ) -> Path:
     """`moves[t]` is [from, to] between steps t and t + 1; `emissions` is [step, key, state]."""
     scores = [start + emissions[0]]
@@ -25,7 +28,10 @@ def viterbi(
 
 
 def forward(
-    start: np.ndarray, moves: Sequence[np.ndarray], emissions: np.ndarray, modulation: float = IMPOSSIBLE
+    start: np.ndarray,
+    moves: Sequence[np.ndarray],
+    emissions: np.ndarray,
+    modulation: float = IMPOSSIBLE,
 ) -> list[np.ndarray]:
     """The probability of each state given the steps up to it, and none after."""
     beliefs: list[np.ndarray] = []
@@ -41,7 +47,10 @@ def forward(
 
 
 def sample(
-    beliefs: Sequence[np.ndarray], moves: Sequence[np.ndarray], modulation: float, rng: np.random.Generator
+    beliefs: Sequence[np.ndarray],
+    moves: Sequence[np.ndarray],
+    modulation: float,
+    rng: np.random.Generator,
 ) -> Path:
     """One path, drawn in proportion to its probability, from the result of `forward`."""
     scores = [np.log(belief + 1e-300) for belief in beliefs]

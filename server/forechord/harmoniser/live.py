@@ -26,7 +26,7 @@ class Weights(NamedTuple):
     counted: float
 
 
-WEIGHTS = Weights(0.3, 0.5, 0.8, 0.1)
+WEIGHTS = Weights(carried=0.15, present=0.5, rarity=0.5, counted=0.1)
 
 
 class Belief(NamedTuple):
@@ -38,13 +38,28 @@ class Belief(NamedTuple):
 
 class MelodyFilter:
     def __init__(
-        self, chain: Chain, genre: str, network: Callable[..., Sequence[np.ndarray]], weights: Weights = WEIGHTS
+        self,
+        chain: Chain,
+        genre: str,
+        network: Callable[..., Sequence[np.ndarray]],
+        weights: Weights = WEIGHTS,
     ) -> None:
         self._network, self._genre = network, GENRES.index(genre)
-        tables = (chain.changes, chain.restless, np.log(chain.usual), chain.notes, np.array(weights))
-        self._tables = [chain.labels.astype(np.int64), *(table.astype(np.float32) for table in tables)]
+        tables = (
+            chain.changes,
+            chain.restless,
+            np.log(chain.usual),
+            chain.notes,
+            np.array(weights),
+        )
+        self._tables = [
+            chain.labels.astype(np.int64),
+            *(table.astype(np.float32) for table in tables),
+        ]
         states = np.tile(chain.start / chain.start.sum() / 12, (12, 1)).astype(np.float32)
-        self.blank = Belief(np.zeros((12, LIVE_FEATURES), np.float32), states, np.zeros(0), np.zeros(0))
+        self.blank = Belief(
+            np.zeros((12, LIVE_FEATURES), np.float32), states, np.zeros(0), np.zeros(0)
+        )
 
     def step(self, last: Belief, row: np.ndarray, beat_strength: int) -> Belief:
         features = live_features(last.features, row, beat_strength)

@@ -35,9 +35,7 @@ class Harmonisation(NamedTuple):
     key: int
 
     @classmethod
-    def over(
-        cls, score: Score, slots: Sequence[Slot], chords: Sequence[Chord]
-    ) -> "Harmonisation":
+    def over(cls, score: Score, slots: Sequence[Slot], chords: Sequence[Chord]) -> "Harmonisation":
         bars: list[list[Chord]] = [[] for _ in score.metres]
         changes: list[tuple[float, Chord]] = []
         for slot, chord in zip(slots, chords):
@@ -61,5 +59,7 @@ def key_of_chords(labels: Sequence[int]) -> int:
         scale = notes[(key + np.array(_SCALES[key // 12])) % 12]
         fit = scale[:5].sum() + np.sort(scale[5:])[-2:].sum()
         dominant = (ROOT[played] == (key + 7) % 12).mean()
-        scores.append(fit + 1.2 * tonic.mean() + 0.4 * dominant + 0.25 * tonic[-12:].mean() + 0.1 * tonic[0])
+        scores.append(
+            fit + 1.2 * tonic.mean() + 0.4 * dominant + 0.25 * tonic[-12:].mean() + 0.1 * tonic[0]
+        )
     return int(np.argmax(scores))

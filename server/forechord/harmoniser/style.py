@@ -16,7 +16,7 @@ from forechord.theory.score import Score
 TABLES = ("changes", "holds", "notes", "transitions", "emissions")
 """Each row is an artist's number, three values, and a count.
 
-changes: three chords in turn, relative to the tonic, with no-chord before the first and after the last.
+changes: three chords in turn, relative to the tonic, with no-chord at each end of a tune.
 holds: the strength of a beat, the chord before it, and whether that changed.
 notes: a quality, a melody note above the root, and nothing; counted in tenths of a weighted note.
 transitions, emissions: Cremo's.

@@ -67,5 +67,9 @@ def choose(wanted: str, names: Sequence[str]) -> str:
         if len(matches) == 1:
             return matches[0]
         if matches:
-            raise ForechordError(f"{quoted(wanted)} could be any of: {', '.join(matches)}; give the whole name")
-    raise ForechordError(f"no MIDI port is called {quoted(wanted)}; there are: {', '.join(names) or 'none'}")
+            raise ForechordError(
+                f"{quoted(wanted)} could be any of: {', '.join(matches)}; give the whole name"
+            )
+    raise ForechordError(
+        f"no MIDI port is called {quoted(wanted)}; there are: {', '.join(names) or 'none'}"
+    )

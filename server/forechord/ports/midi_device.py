@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from time import sleep
 from typing import Any
 
 from forechord.errors import ForechordError
@@ -43,7 +44,9 @@ class MidiDevice:
         import rtmidi
 
         api = getattr(rtmidi, f"API_{self._backend.api or 'UNSPECIFIED'}")
-        return (rtmidi.MidiIn if self._receive else rtmidi.MidiOut)(api, f"{CLIENT} watch").get_ports
+        return (rtmidi.MidiIn if self._receive else rtmidi.MidiOut)(
+            api, f"{CLIENT} watch"
+        ).get_ports
 
     def _open(self, name: str, virtual: bool = False) -> Any:
         # To mido, naming the client means asking for a virtual port.
@@ -73,13 +76,22 @@ class MidiDevice:
         port, self.port = self.port, None
         if port is not None:
             with suppress(Exception):  # the device may already be gone
-                port.close()
+                (close_input if self._receive else type(port).close)(port)
 
     def close(self) -> None:
         self._closing.set()
         if self._thread:
             self._thread.join(1)
         self._release()
+
+
+def close_input(port: Any) -> None:
+    """mido's close can deadlock: RtMidi holds the GIL and waits for a callback that needs it."""
+    port._rt.cancel_callback()
+    sleep(0.02)
+    port._rt.close_port()
+    port._rt.delete()
+    port.closed = True
 
 
 def _same_device(name: str, original: str) -> bool:

@@ -19,7 +19,9 @@ _ALL_NOTES_OFF = 123
 
 
 class MidiOut(Port):
-    def __init__(self, name: str, backend: str | None, channel: int, mailbox: Mailbox, post: Post) -> None:
+    def __init__(
+        self, name: str, backend: str | None, channel: int, mailbox: Mailbox, post: Post
+    ) -> None:
         self._channel, self._mailbox, self._post = channel - 1, mailbox, post
         self._sounding: set[int] = set()
         self._sent: deque[tuple[float, int, bool]] = deque(maxlen=256)

@@ -8,7 +8,12 @@ from forechord.engine import events
 from forechord.errors import ForechordError, quoted
 from forechord.theory.chord import LETTERS
 
-BACKENDS = {"alsa": "LINUX_ALSA", "jack": "UNIX_JACK", "coremidi": "MACOSX_CORE", "winmm": "WINDOWS_MM"}
+BACKENDS = {
+    "alsa": "LINUX_ALSA",
+    "jack": "UNIX_JACK",
+    "coremidi": "MACOSX_CORE",
+    "winmm": "WINDOWS_MM",
+}
 ROLES = ("keys", "melody", "bass", "ignore")
 ACTIONS = ("tap", "downbeat", "reset", "hold", "panic", "start", "stop", "next", "previous")
 _PEDALS = {"sustain": "cc64", "sostenuto": "cc66", "soft": "cc67"}
@@ -41,16 +46,26 @@ def parse_role(text: str) -> Role:
             return Role(found[1], every, every[:value] if found[2] == "below" else every[value:])
     if text in ROLES:
         return Role(text, range(16), range(128))
-    raise ForechordError(f"cannot read the role {quoted(text)}; write it like melody=ch2, bass=belowC3 or melody=from72")
+    raise ForechordError(
+        f"cannot read the role {quoted(text)}; write it like melody=ch2, bass=belowC3 "
+        "or melody=from72"
+    )
 
 
 def parse_control(text: str) -> tuple[str, str]:
     """`tap=cc67`, `reset=note21` or `hold=sostenuto`, as (control, action)."""
     action, _, control = text.strip().lower().replace(" ", "").partition("=")
-    found = re.fullmatch(r"(cc)(\d{1,3})|(note)(\d{1,3}|[a-g][#b]?-?\d)", _PEDALS.get(control, control))
-    if action not in ACTIONS or not found or not 0 <= (number := _pitch(found[2] or found[4])) < 128:
+    found = re.fullmatch(
+        r"(cc)(\d{1,3})|(note)(\d{1,3}|[a-g][#b]?-?\d)", _PEDALS.get(control, control)
+    )
+    if (
+        action not in ACTIONS
+        or not found
+        or not 0 <= (number := _pitch(found[2] or found[4])) < 128
+    ):
         raise ForechordError(
-            f"cannot read the control {quoted(text)}; write it like tap=cc67 or reset=note21, with one of {', '.join(ACTIONS)}"
+            f"cannot read the control {quoted(text)}; write it like tap=cc67 or "
+            f"reset=note21, with one of {', '.join(ACTIONS)}"
         )
     return f"{found[1] or found[3]}{number}", action
 
@@ -66,7 +81,11 @@ class Router:
     def _role(self, channel: int, pitch: int) -> str:
         for role in self._roles:
             # Drums are only heard by asking for their channel.
-            if channel in role.channels and pitch in role.pitches and (channel != _DRUMS or len(role.channels) == 1):
+            if (
+                channel in role.channels
+                and pitch in role.pitches
+                and (channel != _DRUMS or len(role.channels) == 1)
+            ):
                 return role.name
         return "ignore" if channel == _DRUMS else "keys"
 
@@ -85,7 +104,9 @@ class Router:
         elif kind == "control_change":
             if (control := f"cc{message.control}") in self._controls:
                 yield from self._press(control, message.value >= 64)
-            elif message.control == _SUSTAIN and any(self._role(message.channel, p) == "keys" for p in range(0, 128, 6)):
+            elif message.control == _SUSTAIN and any(
+                self._role(message.channel, p) == "keys" for p in range(0, 128, 6)
+            ):
                 yield events.Sustain(message.value >= 64)
             elif message.control in _SILENCERS:
                 for channel, pitch in sorted(self._sounding):

@@ -12,14 +12,13 @@ from pythonosc.parsing.osc_types import write_string
 from forechord.engine import events
 from forechord.errors import ForechordError
 from forechord.ports import udp
-from forechord.ports.osc_in import read_packet
+from forechord.ports.osc_in import Also, read_packet
 from forechord.ports.osc_packets import encode
 from forechord.ports.port import Health, Port, Post
 from forechord.theory.alphabet import HORIZON
 from forechord.theory.spelling import key_name, label_names
 from forechord.theory.voicings import close_voicing
 
-EXTRAS = ("alternatives", "distribution", "notes")
 _ALTERNATIVES = 3
 _FORECAST = write_string("/forecast") + write_string(",ii" + "s" * HORIZON)
 _CONFIDENCE = write_string("/confidence") + write_string(",ii" + "f" * HORIZON)
@@ -29,7 +28,8 @@ _CONFIDENCES = struct.Struct(f">ii{HORIZON}f").pack
 
 
 class OscIn(Port):
-    def __init__(self, address: udp.Address, post: Post) -> None:
+    def __init__(self, address: udp.Address, extras: set[str], post: Post) -> None:
+        self._extras = extras
         self._sockets, self._post = udp.listen(address, "--listen"), post
         self.addresses = [udp.bound_address(receiver) for receiver in self._sockets]
 
@@ -40,7 +40,10 @@ class OscIn(Port):
         if (packet := udp.receive(receiver)) is not None:
             now = perf_counter()
             for event in read_packet(packet):
-                self._post(event, now)
+                if isinstance(event, Also):
+                    (self._extras.add if event.on else self._extras.discard)(event.extra)
+                else:
+                    self._post(event, now)
 
     def refuse_loop(self, target: udp.Address) -> None:
         """Replies sent to our own port would each draw an error, and so another reply."""
@@ -48,7 +51,9 @@ class OscIn(Port):
         for own in self.addresses:
             anywhere = own.host in ("0.0.0.0", "::") and host.startswith(("127.", "::1"))
             if own.port == port and (own.host == host or anywhere):
-                raise ForechordError(f"--send {target} is where the daemon listens; use another port")
+                raise ForechordError(
+                    f"--send {target} is where the daemon listens; use another port"
+                )
 
     def close(self) -> None:
         for receiver in self._sockets:
@@ -57,7 +62,12 @@ class OscIn(Port):
 
 class OscOut(Port):
     def __init__(
-        self, addresses: Sequence[udp.Address], spelling: str, extras: Collection[str], health: Health, post: Post
+        self,
+        addresses: Sequence[udp.Address],
+        spelling: str,
+        extras: Collection[str],
+        health: Health,
+        post: Post,
     ) -> None:
         self._senders = [udp.Sender(address) for address in addresses]
         self._names, self._extras, self._post = label_names(spelling), extras, post
@@ -86,7 +96,9 @@ class OscOut(Port):
     def _forecast(self, forecast: events.Forecast) -> None:
         beat, revision, labels, confidence, chances = forecast
         strings = self._strings
-        self._send(b"".join([_FORECAST, _TWO_NUMBERS(beat, revision), *[strings[x] for x in labels]]))
+        self._send(
+            b"".join([_FORECAST, _TWO_NUMBERS(beat, revision), *[strings[x] for x in labels]])
+        )
         self._send(_CONFIDENCE + _CONFIDENCES(beat, revision, *confidence))
         if not self._extras:
             return

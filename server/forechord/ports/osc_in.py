@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from math import ceil, isfinite
-from typing import Any
+from typing import Any, NamedTuple
 
 from forechord.engine import events
 from forechord.engine.events import SILENCE, UNKNOWN, Input, Problem
@@ -12,7 +12,17 @@ from forechord.ports.osc_packets import decode
 from forechord.theory.alphabet import parse_label
 from forechord.theory.voicings import name_notes
 
-Read = Input | Problem
+EXTRAS = ("alternatives", "distribution", "notes")
+
+
+class Also(NamedTuple):
+    """A request for more output. It is the port's business, not the engine's."""
+
+    extra: str
+    on: bool
+
+
+Read = Input | Problem | Also
 _SMALL = 128  # bytes
 _MOST_NOTES = 32
 
@@ -56,7 +66,9 @@ def read_message(address: str, arguments: list[Any]) -> Iterator[Read]:
 
 def _number(value: Any, name: str, low: float, high: float) -> float:
     if not isinstance(value, int | float) or not isfinite(value) or not low <= value <= high:
-        raise ForechordError(f"{name} must be a number from {low:g} to {high:g}, not {quoted(value)}")
+        raise ForechordError(
+            f"{name} must be a number from {low:g} to {high:g}, not {quoted(value)}"
+        )
     return value
 
 
@@ -87,19 +99,31 @@ def _sustain(value: Any, *_: Any) -> events.Sustain:
     return events.Sustain(level >= 64 or 0.5 <= level <= 1)
 
 
+def _also(extra: Any, on: Any = 1, *_: Any) -> Also:
+    if extra not in EXTRAS:
+        raise ForechordError(f"expected one of {', '.join(EXTRAS)}, got {quoted(extra)}")
+    return Also(extra, on != 0)
+
+
 def _metre(beats: Any, *_: Any) -> events.Metre:
     return events.Metre(_whole(beats, "beats in a bar", 1, events.LONGEST_BAR))
 
 
-_MESSAGES: dict[str, tuple[str, Callable[..., Input]]] = {
+_MESSAGES: dict[str, tuple[str, Callable[..., Read]]] = {
     "keys": ("pitch velocity", lambda *values: events.KeyNote(*_note(*values[:2]))),
     "bass": ("pitch velocity", lambda *values: events.KeyNote(*_note(*values[:2]), bass=True)),
     "melody": ("pitch velocity", lambda *values: events.MelodyNote(*_note(*values[:2]))),
     "sustain": ("value", _sustain),
     "metre": ("beats", _metre),
     "meter": ("beats", _metre),
-    "tempo": ("bpm", lambda bpm, *_: events.Tempo(float(_number(bpm, "the tempo", events.SLOWEST, events.FASTEST)))),
+    "tempo": (
+        "bpm",
+        lambda bpm, *_: events.Tempo(
+            float(_number(bpm, "the tempo", events.SLOWEST, events.FASTEST))
+        ),
+    ),
     "hold": ("value", lambda value, *_: events.Hold(_level(value, "hold") > 0)),
+    "also": ("name", _also),
     "cue": ("title", lambda *words: events.Cue(_text(words)[:200])),
     "jump": ("bar", lambda bar, *_: events.Jump(_whole(bar, "the bar", 1, 10_000))),
 }
@@ -126,7 +150,9 @@ def _beat(arguments: list[Any]) -> Iterator[Read]:
 def _chord(arguments: list[Any]) -> tuple[int, list[Problem]]:
     try:
         if arguments and not isinstance(arguments[0], str):
-            return name_notes([round(_level(pitch, "a chord's note")) for pitch in arguments[:_MOST_NOTES]]), []
+            return name_notes(
+                [round(_level(pitch, "a chord's note")) for pitch in arguments[:_MOST_NOTES]]
+            ), []
         symbol = _text(arguments).strip()
         special = {"": SILENCE, "-": SILENCE, "X": UNKNOWN}
         return special[symbol] if symbol in special else parse_label(symbol), []

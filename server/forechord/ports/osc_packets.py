@@ -8,7 +8,11 @@ from pythonosc.parsing import osc_types
 from forechord.errors import ForechordError, quoted
 
 Message = tuple[str, list[Any]]
-_WRITERS = {int: ("i", osc_types.write_int), float: ("f", osc_types.write_float), str: ("s", osc_types.write_string)}
+_WRITERS = {
+    int: ("i", osc_types.write_int),
+    float: ("f", osc_types.write_float),
+    str: ("s", osc_types.write_string),
+}
 _DEEPEST = 8
 _READABLE = frozenset(b"ihfdsbTFNt[]\0")
 
@@ -36,7 +40,13 @@ def decode(packet: bytes, depth: int = 0) -> list[Message]:
         return messages
     except ForechordError:
         raise
-    except (osc_message.ParseError, osc_types.ParseError, ValueError, IndexError, OverflowError) as error:
+    except (
+        osc_message.ParseError,
+        osc_types.ParseError,
+        ValueError,
+        IndexError,
+        OverflowError,
+    ) as error:
         raise ForechordError(f"not an OSC packet: {quoted(packet)}") from error
 
 
@@ -51,5 +61,7 @@ def _message(packet: bytes) -> Message:
     if tags == b"I":  # an impulse: a button with no value
         return address, []
     if not _READABLE.issuperset(tags):  # python-osc would skip it and misread the rest
-        raise ForechordError(f"{quoted(address)} has types {quoted(tags)}; send numbers and strings")
+        raise ForechordError(
+            f"{quoted(address)} has types {quoted(tags)}; send numbers and strings"
+        )
     return address, osc_message.OscMessage(packet).params

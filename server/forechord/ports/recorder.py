@@ -55,5 +55,7 @@ def _new_take(path: Path) -> tuple[Path, BinaryIO]:
         except FileExistsError:
             continue
         except OSError as error:
-            raise ForechordError(f"cannot record to {take}: {error.strerror}; choose another file") from error
+            raise ForechordError(
+                f"cannot record to {take}: {error.strerror}; choose another file"
+            ) from error
     raise AssertionError

@@ -13,14 +13,22 @@ from typing import Any
 from forechord.engine import events
 from forechord.errors import ForechordError
 from forechord.ports import udp
-from forechord.ports.osc_in import read_packet
+from forechord.ports.osc_in import Also, read_packet
 from forechord.ports.port import Health, Port, Post
 from forechord.theory.spelling import key_name, label_names
 
 _AFTER_THE_BEAT = 0.015  # seconds
 _CALLED_AHEAD = 4  # beats: the next beat alone is too easy to say much
 _ERROR_SHOWN = 8.0  # seconds
-_SHOWN = (events.Forecast, events.Heard, events.Status, events.Key, events.Form, events.Match, events.CountIn)
+_SHOWN = (
+    events.Forecast,
+    events.Heard,
+    events.Status,
+    events.Key,
+    events.Form,
+    events.Match,
+    events.CountIn,
+)
 
 
 class Stage(Port):
@@ -28,11 +36,21 @@ class Stage(Port):
         self._health, self._post = health, post
         (self._socket,) = udp.listen(udp.Address("127.0.0.1", 0), "--stage-listen")
         own_port = udp.bound_address(self._socket).port
-        command = [sys.executable, "-P", "-m", "forechord.stage", address.host, str(address.port), str(own_port)]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "forechord.stage",
+            address.host,
+            str(address.port),
+            str(own_port),
+        ]
         # The page exits when this pipe closes, which the system sees to however we die.
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdout
-        greeting = json.loads(self._process.stdout.readline() or '{"error": "the stage page did not start"}')
+        greeting = json.loads(
+            self._process.stdout.readline() or '{"error": "the stage page did not start"}'
+        )
         if "error" in greeting:
             self.close()
             raise ForechordError(greeting["error"])
@@ -58,7 +76,8 @@ class Stage(Port):
     def _read(self) -> None:
         if packet := udp.receive(self._socket):
             for event in read_packet(packet):
-                self._post(event, perf_counter())
+                if not isinstance(event, Also):
+                    self._post(event, perf_counter())
 
     def _keep(self, event: Any) -> None:
         self._latest[type(event)] = event
@@ -75,7 +94,9 @@ class Stage(Port):
 
     def _cleared(self, cleared: events.Cleared) -> None:
         if cleared.cause == "reset":
-            self._latest = {kind: event for kind, event in self._latest.items() if kind is events.Status}
+            self._latest = {
+                kind: event for kind, event in self._latest.items() if kind is events.Status
+            }
             self._calls.clear()
             self._hits.clear()
         self._keep(cleared)
@@ -86,7 +107,9 @@ class Stage(Port):
         except OSError:
             if self._process.poll() is not None and not self._mourned:
                 self._mourned = True
-                self._post(events.Problem("the stage page has stopped; restart to bring it back"), now)
+                self._post(
+                    events.Problem("the stage page has stopped; restart to bring it back"), now
+                )
 
     def _picture(self, now: float) -> dict[str, Any]:
         forecast, heard, status, key, form, match, count = map(self._latest.get, _SHOWN)
@@ -95,7 +118,8 @@ class Stage(Port):
             "status": status,
             "count": count.left if count and status and status.detail == "counting in" else 0,
             "heard": heard and heard._asdict() | {"chord": names[heard.label]},
-            "ahead": forecast and [(names[x], round(p, 2)) for x, p in zip(forecast.labels, forecast.confidence)],
+            "ahead": forecast
+            and [(names[x], round(p, 2)) for x, p in zip(forecast.labels, forecast.confidence)],
             "key": key and key_name(key.key),
             "form": form if form and form.length else None,
             "tune": match._asdict() if match and match.title else None,

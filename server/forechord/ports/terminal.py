@@ -70,7 +70,9 @@ class Terminal(Port):
         if self._forecast and self._heard:
             names, heard = label_names("jazz", self._key), self._heard
             ahead = " ".join(f"{names[label]:<7}" for label in self._forecast.labels)
-            line = f"{heard.beat:>4} {heard.bar:>3}.{heard.position} {names[heard.label]:<7} > {ahead}"
+            line = (
+                f"{heard.beat:>4} {heard.bar:>3}.{heard.position} {names[heard.label]:<7} > {ahead}"
+            )
             line = line[: shutil.get_terminal_size().columns - 1]
             text, self._width = text + line, len(line)
         self._writer.write(text.encode(sys.stdout.encoding, "replace"))

@@ -22,7 +22,9 @@ class Address(NamedTuple):
         """`HOST:PORT`, `[IPv6]:PORT`, or a port alone for this machine."""
         host, _, port = text.strip().rpartition(":")
         if not (port.isascii() and port.isdigit() and int(port) < 65536):
-            raise ForechordError(f"cannot read the address {quoted(text)}; write it like 127.0.0.1:9410")
+            raise ForechordError(
+                f"cannot read the address {quoted(text)}; write it like 127.0.0.1:9410"
+            )
         return cls(host.strip("[]") or "127.0.0.1", int(port))
 
     def resolve(self) -> list[tuple[socket.AddressFamily, tuple]]:
@@ -30,7 +32,9 @@ class Address(NamedTuple):
         try:
             found = socket.getaddrinfo(self.host, self.port, type=socket.SOCK_DGRAM)
         except (OSError, UnicodeError) as error:
-            raise ForechordError(f"cannot find the host {quoted(self.host)}; check its name") from error
+            raise ForechordError(
+                f"cannot find the host {quoted(self.host)}; check its name"
+            ) from error
         return sorted({(item[0], item[4]) for item in found})
 
 
@@ -68,7 +72,7 @@ def receive(receiver: socket.socket) -> bytes | None:
 
 
 class Sender:
-    """Has a socket of its own that is never read, so Windows' reset for a closed port harms nothing."""
+    """Its socket is never read, so Windows' reset for a closed port harms nothing."""
 
     def __init__(self, address: Address) -> None:
         family, self.target = address.resolve()[0]

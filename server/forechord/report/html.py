@@ -2,28 +2,16 @@
 
 from html import escape
 from itertools import groupby
+from pathlib import Path
 
 from forechord.report.scoring import CALLED_AHEAD, Played, table
 from forechord.theory.spelling import key_name, label_names
 
-_STYLE = """
-body { font: 16px system-ui, sans-serif; color: #1d1d20; max-width: 72em; margin: 2em auto; padding: 0 1em }
-h2 { margin: 2em 0 .4em } h2 small, p { color: #666; font-weight: 400 }
-table { border-collapse: collapse; margin-bottom: 1.2em }
-td, th { padding: .2em .8em; text-align: right } td:first-child { text-align: left; padding-left: 0 }
-th { color: #666; font-weight: 400; border-bottom: 1px solid #ccc }
-.bars { display: grid; grid-template-columns: repeat(8, minmax(0, 1fr)); row-gap: .7em }
-.bar { border-left: 2px solid #1d1d20 } .bar div { display: flex; height: 1.6em }
-.bar span { min-width: 0; padding-left: .2em; white-space: nowrap; overflow: hidden; line-height: 1.6em }
-.played { font-weight: 600; font-size: 15px } .called { font-size: 12px }
-.right { background: #bfe8d2 } .wrong { background: #c93a2c; color: white; border-left: 1px solid white }
-p span { padding: 0 .3em }
-"""
-
 
 def html_report(name: str, tunes: list[Played]) -> str:
+    style = Path(__file__).with_name("report.css").read_text()
     return f"""<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>{escape(name)}</title><style>{_STYLE}</style>
+<html lang="en"><meta charset="utf-8"><title>{escape(name)}</title><style>{style}</style>
 <h1>{escape(name)}</h1>
 <p>Each bar shows what was played. Under it is the forecast from {CALLED_AHEAD} beats before:
 <span class="right">right</span>, or <span class="wrong">what was called instead</span>.
@@ -33,14 +21,28 @@ The tables give the share of beats forecast rightly, from one to eight beats ahe
 
 
 def _tune(tune: Played) -> str:
-    names = [name.replace("b", "♭").replace("#", "♯") for name in ("N.C.", *label_names("jazz", tune.key)[1:])]
+    names = [
+        name.replace("b", "♭").replace("#", "♯")
+        for name in ("N.C.", *label_names("jazz", tune.key)[1:])
+    ]
     header, *rows = table(tune)
-    cells = ["".join(f"<th>{cell}" for cell in header), *("".join(f"<td>{c}" for c in row) for row in rows)]
+    cells = [
+        "".join(f"<th>{cell}" for cell in header),
+        *("".join(f"<td>{c}" for c in row) for row in rows),
+    ]
     bars = []
     for bar in tune.bars():
         played = _spans([("", names[beat.label]) for beat, _ in bar])
-        called = _spans([("", "") if x is None else ("right", "") if x == beat.label else ("wrong", names[x]) for beat, x in bar])
-        bars.append(f'<div class="bar"><div class="played">{played}</div><div class="called">{called}</div></div>')
+        called = _spans(
+            [
+                ("", "") if x is None else ("right", "") if x == beat.label else ("wrong", names[x])
+                for beat, x in bar
+            ]
+        )
+        bars.append(
+            f'<div class="bar"><div class="played">{played}</div><div class="called">'
+            f"{called}</div></div>"
+        )
     about = f"{len(bars)} bars" + ("" if tune.key is None else f", {key_name(tune.key)}")
     return (
         f"<h2>{escape(tune.title)} <small>{about}</small></h2>\n"

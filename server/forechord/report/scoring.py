@@ -32,7 +32,10 @@ class Played(NamedTuple):
         forecasts = np.array([(b.label,) * HORIZON if holding else b.labels for b in self.beats])
         real = np.array([beat.beat not in self.guessed for beat in self.beats])
         changed = np.diff(labels, prepend=labels[0]) != 0
-        hits = [(forecasts[:-step, step - 1] == labels[step:])[real[step:]] for step in range(1, HORIZON + 1)]
+        hits = [
+            (forecasts[:-step, step - 1] == labels[step:])[real[step:]]
+            for step in range(1, HORIZON + 1)
+        ]
         changes = [hit[changed[step:][real[step:]]] for step, hit in enumerate(hits, 1)]
         return Accuracy(_percent(*hits), _percent(*changes), [_percent(hit) for hit in hits])
 
@@ -43,7 +46,12 @@ class Played(NamedTuple):
             if beat.position == 1 or not bars:
                 bars.append([])
             judged = index >= CALLED_AHEAD and beat.beat not in self.guessed
-            bars[-1].append((beat, self.beats[index - CALLED_AHEAD].labels[CALLED_AHEAD - 1] if judged else None))
+            bars[-1].append(
+                (
+                    beat,
+                    self.beats[index - CALLED_AHEAD].labels[CALLED_AHEAD - 1] if judged else None,
+                )
+            )
         return bars
 
 
@@ -69,9 +77,15 @@ def tunes_of(outputs: Iterable[events.Output]) -> list[Played]:
         elif isinstance(output, events.Cleared) and output.cause == "reset":
             if any(beat.label for beat in beats):
                 named = [title for title, count in titles.most_common(1) if 3 * count > len(beats)]
-                guessed = frozenset(b for b, source in sources.items() if source in ("expected", "unknown", "silence"))
+                guessed = frozenset(
+                    b
+                    for b, source in sources.items()
+                    if source in ("expected", "unknown", "silence")
+                )
                 key = keys.most_common(1)[0][0] if keys else None
-                tunes.append(Played(named[0] if named else f"Tune {len(tunes) + 1}", key, beats, guessed))
+                tunes.append(
+                    Played(named[0] if named else f"Tune {len(tunes) + 1}", key, beats, guessed)
+                )
             beats, titles, keys, sources = [], Counter(), Counter(), {}
     return tunes
 
@@ -85,5 +99,7 @@ def table(tune: Played) -> list[list[str]]:
     rows = [["", "Overall", "At changes", *(f"+{step}" for step in range(1, HORIZON + 1))]]
     for name, holding in (("Forecast", False), ("Holding the chord", True)):
         overall, changes, steps = tune.accuracy(holding)
-        rows.append([name, *("-" if np.isnan(x) else f"{x:.0f}%" for x in (overall, changes, *steps))])
+        rows.append(
+            [name, *("-" if np.isnan(x) else f"{x:.0f}%" for x in (overall, changes, *steps))]
+        )
     return rows

@@ -45,15 +45,23 @@ class Page(asyncio.DatagramProtocol):
     def answer(self, connection: ServerConnection, request: Request) -> Response | None:
         path = urlsplit(request.path).path
         # The script and the style sheet are the same for everyone.
-        if path in ("/", "/live") and not allowed(request.path, request.headers, self._token):  # type: ignore[arg-type]
-            return connection.respond(HTTPStatus.FORBIDDEN, "Open the link that forechord printed.\n")
+        if path in ("/", "/live") and not allowed(request.path, request.headers, self._token):
+            return connection.respond(
+                HTTPStatus.FORBIDDEN, "Open the link that forechord printed.\n"
+            )
         if path == "/live":
             crowded = len(self._viewers) >= MOST_VIEWERS
-            return connection.respond(HTTPStatus.SERVICE_UNAVAILABLE, "Too many viewers.\n") if crowded else None
+            return (
+                connection.respond(HTTPStatus.SERVICE_UNAVAILABLE, "Too many viewers.\n")
+                if crowded
+                else None
+            )
         if path not in _FILES:
             return connection.respond(HTTPStatus.NOT_FOUND, "Not found.\n")
         name, kind = _FILES[path]
-        response = connection.respond(HTTPStatus.OK, Path(__file__).with_name(name).read_text("utf-8"))
+        response = connection.respond(
+            HTTPStatus.OK, Path(__file__).with_name(name).read_text("utf-8")
+        )
         del response.headers["Content-Type"]
         response.headers["Content-Type"] = f"text/{kind}; charset=utf-8"
         response.headers["Content-Security-Policy"] = _POLICY
@@ -100,11 +108,18 @@ async def serve_page(host: str, port: int, daemon_port: int) -> None:
         token = None if is_local(host) else lasting_token()
         page = Page(token)
         loop = asyncio.get_running_loop()
-        link, _ = await loop.create_datagram_endpoint(lambda: page, remote_addr=("127.0.0.1", daemon_port))
-        server = await serve(page.viewer, host, port, process_request=page.answer, max_size=256, compression=None)
+        link, _ = await loop.create_datagram_endpoint(
+            lambda: page, remote_addr=("127.0.0.1", daemon_port)
+        )
+        server = await serve(
+            page.viewer, host, port, process_request=page.answer, max_size=256, compression=None
+        )
     except OSError as error:
         cause = f"cannot serve the stage page on {Address(host, port)}: {error.strerror}"
-        print(json.dumps({"error": f"{cause}; choose another address with --stage-listen"}), flush=True)
+        print(
+            json.dumps({"error": f"{cause}; choose another address with --stage-listen"}),
+            flush=True,
+        )
         return
     shown = socket.gethostname() if host in ("0.0.0.0", "::") else host
     port = next(iter(server.sockets)).getsockname()[1]

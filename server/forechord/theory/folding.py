@@ -74,4 +74,6 @@ def _voted(grid: np.ndarray, length: int) -> np.ndarray:
     def winner(votes: list[int]) -> int:
         return max(votes, key=lambda label: (label != N, votes.count(label), overall[label]))
 
-    return np.array([[winner(votes) for votes in grid[bar::length].T.tolist()] for bar in range(length)])
+    return np.array(
+        [[winner(votes) for votes in grid[bar::length].T.tolist()] for bar in range(length)]
+    )

@@ -72,7 +72,9 @@ def playing_order(bars: Sequence[Marks]) -> list[int]:
             if at >= end:
                 break
             bar, in_ending = bars[at], True
-            last_ending = not bar.endings or (at >= group[-1] and turn > 1 and wanted >= max(bar.endings))
+            last_ending = not bar.endings or (
+                at >= group[-1] and turn > 1 and wanted >= max(bar.endings)
+            )
         order.append(at)
         if len(order) > MOST_BARS:
             raise ForechordError(f"with its repeats it is over the limit of {MOST_BARS:,} bars")
@@ -93,7 +95,7 @@ def playing_order(bars: Sequence[Marks]) -> list[int]:
                 break
         elif bar.closes:
             start, turn, times, in_ending, last_ending = at, 1, 0, False, False
-    return order
+    return order or list(range(len(bars)))
 
 
 def _ending_group(bars: Sequence[Marks], endings: list[int], first: int) -> list[int]:

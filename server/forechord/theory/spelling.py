@@ -58,7 +58,10 @@ def jazz_symbol(chord: Chord, key: int | None = None) -> str:
         suffix = "5"
     elif quality.startswith("sus") and 10 in added:
         suffix, added = "7" + suffix, [step for step in added if step != 10]
-    names = [{6: "b5", 8: "#5"}.get(step, _ADDED[step]) if 7 not in steps else _ADDED[step] for step in added]
+    names = [
+        {6: "b5", 8: "#5"}.get(step, _ADDED[step]) if 7 not in steps else _ADDED[step]
+        for step in added
+    ]
     if names:
         suffix += f"({','.join(names)})"
     bass = f"/{note_name(chord.root + chord.bass, key)}" if chord.bass else ""

@@ -29,7 +29,9 @@ def _pitch(token: str) -> int | None:
 
 def read_humdrum(path: Path) -> Score:
     lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
-    about = dict(line[3:].split(": ", 1) for line in lines if line.startswith("!!!") and ": " in line)
+    about = dict(
+        line[3:].split(": ", 1) for line in lines if line.startswith("!!!") and ": " in line
+    )
     header, *rows = (line.split("\t") for line in lines if line and not line.startswith("!"))
     melody = header.index("**kern")
     metres: list[int] = []
@@ -43,7 +45,11 @@ def read_humdrum(path: Path) -> Score:
                 bar += length
             chord_time = note_time = 0.0
         elif row[0].startswith("*"):
-            if "*Hstimme" in row and header[row.index("*Hstimme")] == "**kern" and not (chord_time or note_time):
+            if (
+                "*Hstimme" in row
+                and header[row.index("*Hstimme")] == "**kern"
+                and not (chord_time or note_time)
+            ):
                 melody = row.index("*Hstimme")
             if signature := re.fullmatch(r"\*M(\d+)/(\d+)", row[0]):
                 top, bottom = map(int, signature.groups())
@@ -60,4 +66,6 @@ def read_humdrum(path: Path) -> Score:
                 else:
                     notes.append(Note(start, bar + note_time, pitch))
     artist = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", path.name.split("_")[0])
-    return Score(about.get("OTL", path.name.split("_")[1]), metres, sorted(notes), chords, (artist,))
+    return Score(
+        about.get("OTL", path.name.split("_")[1]), metres, sorted(notes), chords, (artist,)
+    )

@@ -31,7 +31,7 @@ def tune_of(score: Score) -> Tune:
 
 
 def lead_sheets(data: Path, repertoire: Repertoire) -> dict[str, Split[Score]]:
-    """The sheets have no reliable genre, so one counts as jazz if most of it is sixths and sevenths."""
+    """Genre tags are unreliable, so a sheet is jazz if most of it is sixths and sevenths."""
     genres: dict[str, list[Score]] = {"jazz": [], "rock": [], "pop": list(_pop909(data))}
     genres["rock"] += map(read_humdrum, corpus_files(data, "cocopops-billboard", "*.hum"))
     for score in _musicxml(data):
@@ -45,8 +45,12 @@ def lead_sheets(data: Path, repertoire: Repertoire) -> dict[str, Split[Score]]:
 
 
 def _musicxml(data: Path) -> Iterator[Score]:
-    files = corpus_files(data, "openewld", "*.mxl") + corpus_files(data, "chord-melody", "*.xml")
-    for path in files:
+    # Chord-melody is published in every key; one will do.
+    keys = sorted(
+        corpus_files(data, "chord-melody", "*.xml"), key=lambda path: path.name != "c.xml"
+    )
+    one_each = {path.parent: path for path in reversed(keys)}
+    for path in corpus_files(data, "openewld", "*.mxl") + sorted(one_each.values()):
         try:
             yield read_musicxml(path)._replace(title=path.parent.name)
         except ForechordError as error:
@@ -59,7 +63,9 @@ def _pop909(data: Path) -> Iterator[Score]:
         lines = np.flatnonzero(downbeats)
         times, metres = times[lines[0] :], np.diff(lines).tolist()
         file = mido.MidiFile(path)
-        channel = next(m.channel for t in file.tracks if t.name == "MELODY" for m in t if m.type == "note_on")
+        channel = next(
+            m.channel for t in file.tracks if t.name == "MELODY" for m in t if m.type == "note_on"
+        )
         now, struck, spans = 0.0, {}, []
         for message in file:
             now += message.time
@@ -69,7 +75,9 @@ def _pop909(data: Path) -> Iterator[Score]:
                 elif message.note in struck:
                     spans.append((struck.pop(message.note), now, message.note))
         beats = np.interp(np.array(spans)[:, :2], times, np.arange(len(times))).tolist()
-        notes = [Note(start, end, span[2]) for (start, end), span in zip(beats, spans) if end > start]
+        notes = [
+            Note(start, end, span[2]) for (start, end), span in zip(beats, spans) if end > start
+        ]
         rows = [line.split() for line in path.with_name("chord_midi.txt").read_text().splitlines()]
         chords = [(bisect_right(times, float(row[0]) - 0.05), parse_chord(row[2])) for row in rows]
         yield Score(f"pop909 {path.stem}", metres, top_line(notes), chords)

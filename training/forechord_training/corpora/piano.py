@@ -53,7 +53,9 @@ def jazzification(data: Path) -> Iterator[Take]:
         labels, notes = np.full(int(np.ceil(ends[-1])), N), []
         for row, start, end in zip(rows, starts, ends):
             if ":" in (symbol := str(row["Chord Symbol"])):
-                labels[int(np.ceil(start - 0.45)) :] = parse_label(symbol.replace(":", "").split("/")[0])
+                labels[int(np.ceil(start - 0.45)) :] = parse_label(
+                    symbol.replace(":", "").split("/")[0]
+                )
                 names = re.findall(r"([A-G])([#bx]*)(\d)", row["Voicing"])
                 notes += [Note(start, end - 0.05, _pitch(*name)) for name in names]
         beats = np.arange(len(labels))

@@ -20,7 +20,9 @@ HELD_OUT = -1.0
 _PHRASE = 5  # chords in a fingerprint
 _SHARED = 0.7  # of the larger tune's fingerprints, to count as the same tune
 _FEWEST_SHARED = 6  # fewer describe a stock progression, not a tune
-_NUMBERS = dict(zip("123456789", "one two three four five six seven eight nine".split()))
+_NUMBERS = dict(
+    zip("123456789", ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])
+)
 
 
 class Split(NamedTuple, Generic[T]):

@@ -48,7 +48,30 @@ TRAINED = Patterns(
         (0, 1, 2.5, 4, 5, 6.5, 7.5),
         (0, 3, 4, 7),
     ),
-    shapes=("37", "73", "3c79", "793c", "379", "73c", "357", "7351", "379c1", "3795", "573", "5793", "c379", "3715"),
+    shapes=(
+        "37",
+        "73",
+        "3c79",
+        "793c",
+        "379",
+        "73c",
+        "357",
+        "7351",
+        "379c1",
+        "3795",
+        "573",
+        "5793",
+        "c379",
+        "3715",
+        "793",
+        "7935",
+        "937c",
+        "3579",
+        "7c3",
+        "c37",
+        "3971",
+        "735",
+    ),
     basses=("held", "two", "walk", "stride", "arpeggio", "shell"),
 )
 UNSEEN = Patterns(
@@ -148,14 +171,18 @@ def _voicing(label: int, shape: str, floor: int, rng: Generator) -> list[int]:
     return pitches
 
 
-def _bass(style: str, start: int, end: int, label: int, following: int, rng: Generator) -> list[Note]:
+def _bass(
+    style: str, start: int, end: int, label: int, following: int, rng: Generator
+) -> list[Note]:
     root = _above(int(rng.integers(33, 41)), int(ROOT[label]))
     _, third, fifth, *seventh = _tones(label)
     other = root + fifth - 12 * (root > 40)
     if style in ("held", "arpeggio", "shell", "tenths"):
         extra = {"shell": [root + [*seventh, fifth][0]], "tenths": [root + 12 + third]}
         pitches = [root, *extra.get(style, [])]
-        return [Note(at, min(at + 4, end) - 0.05, p) for at in range(start, end, 4) for p in pitches]
+        return [
+            Note(at, min(at + 4, end) - 0.05, p) for at in range(start, end, 4) for p in pitches
+        ]
     line: list[tuple[float, int]] = []
     if style in ("two", "stride", "bossa"):
         for index, at in enumerate(range(start, end, 2)):

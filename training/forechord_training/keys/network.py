@@ -7,7 +7,7 @@ from forechord.engine.listening.keyboard import CONTEXT, FEATURES
 from forechord.theory.alphabet import QUALITIES
 from forechord_training.layers import Dropout, rotations
 
-WIDTH = 128
+WIDTH = 160
 RECURRENT = 96
 
 
@@ -20,20 +20,22 @@ class Listener(nn.Module):
         self.rivals = nn.Linear(WIDTH, WIDTH)
         self.judge = nn.Linear(WIDTH, WIDTH)
         self.qualities = nn.Linear(WIDTH, len(QUALITIES) + 1)
-        self.dropout = Dropout(0.05)
+        self.dropout = Dropout(0.12)
 
     def encode(self, features: Tensor, context: Tensor) -> Tensor:
         """[..., pitch class, feature] to [..., root, width]."""
         seen = rotations(features)
         context = context.unsqueeze(-2).expand(*seen.shape[:-1], -1)
-        return self.notes(torch.cat([seen, context.to(seen.dtype)], -1)).relu()
+        return self.dropout(self.notes(torch.cat([seen, context.to(seen.dtype)], -1)).relu())
 
     def read(self, encoded: Tensor, past: Tensor) -> Tensor:
         """Logits of the labels, from this beat so far and the state before it."""
         hidden = self.join(torch.cat([encoded, past.to(encoded.dtype)], -1)).relu()
         hidden = (self.judge(hidden) + self.rivals(hidden.mean(-2, keepdim=True))).relu()
         logits = self.qualities(hidden).float().transpose(-1, -2)
-        return torch.cat([logits[..., 0, :].mean(-1, keepdim=True), logits[..., 1:, :].flatten(-2)], -1)
+        return torch.cat(
+            [logits[..., 0, :].mean(-1, keepdim=True), logits[..., 1:, :].flatten(-2)], -1
+        )
 
     def pasts(self, encoded: Tensor) -> Tensor:
         """The state before each beat of [batch, beat, root, width]."""

@@ -19,17 +19,17 @@ from forechord_training.keys.network import Listener
 from forechord_training.keys.take import Take, humanised
 from forechord_training.optimiser import hidden_matrices
 
-_RUN = 48  # beats in a training sequence
-_BATCH = 24
-_CHARTS = 3600
+_RUN = 64  # beats in a training sequence
+_BATCH = 20
+_CHARTS = 4400
 Arrays = list[np.ndarray]
 
 
 def real_takes(data: Path, repertoire: Repertoire) -> tuple[Split[Take], Split[Take]]:
     """POP909-CL and the jazz voicings, each split by tune."""
     pop, jazz = (
-        divide(takes, repertoire.lots(take.tune for take in takes), 0.1, 0.05)
-        for takes in (list(pop909_cl(data)), list(jazzification(data)))
+        divide(takes, repertoire.lots(take.tune for take in takes), test, 0.05)
+        for takes, test in ((list(pop909_cl(data)), 0.1), (list(jazzification(data)), 0.2))
     )
     return pop, jazz
 
@@ -64,7 +64,7 @@ def _synthetic(charts: Sequence[Tune], count: int, rng: Generator) -> Iterable[T
     for index in rng.integers(len(charts), size=count):
         tune = charts[index].excerpt(4 * int(rng.integers(len(charts[index]) // 8 + 1)), 2 * _RUN)
         plain = rng.random() < 0.06
-        yield block_chords(tune, rng) if plain else comp(tune, TRAINED, rng.random() < 0.6, rng)
+        yield block_chords(tune, rng) if plain else comp(tune, TRAINED, rng.random() < 0.4, rng)
 
 
 def _pool(takes: Iterable[Take], rng: Generator) -> Arrays:
@@ -79,7 +79,9 @@ def _runs(pool: Arrays, rng: Generator) -> list[np.ndarray]:
 def _loss(network: Listener, pool: Arrays, beats: np.ndarray) -> Tensor:
     features, context, labels = (torch.tensor(array[beats], device=DEVICE) for array in pool)
     device = DEVICE.type
-    features = features.to(torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32)
+    features = features.to(
+        torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
+    )
     closed = network.encode(features[:, :, 1], context[:, :, 1])
     past = network.pasts(closed)
     some = slice(int(beats[0, 0]) % 3, None, 3)
@@ -107,7 +109,7 @@ def train(data: Path, repertoire: Repertoire, epochs: int, seed: int, runs: Path
         validate=lambda: float(np.mean([float(_loss(network, checks, run)) for run in check_runs])),
         epochs=epochs,
         rate=4e-3,
-        decay=0.05,
+        decay=0.15,
         matrices=hidden_matrices(network),
     )
     fit(network, lesson, seed, runs)

@@ -34,14 +34,27 @@ class Emission(nn.Module):
 class FilterStep(nn.Module):
     """One beat of forward filtering. The style's tables are inputs, so one graph runs any style."""
 
-    INPUTS = ("features", "context", "heard", "states", "labels", "changes", "restless", "usual", "notes", "weights")
+    INPUTS = (
+        "features",
+        "context",
+        "heard",
+        "states",
+        "labels",
+        "changes",
+        "restless",
+        "usual",
+        "notes",
+        "weights",
+    )
     OUTPUTS = ("next_states", "chords", "following", "emission")
 
     def __init__(self, network: Emission) -> None:
         super().__init__()
         self.network = network
 
-    def forward(self, features: Tensor, context: Tensor, heard: Tensor, states: Tensor, *tables: Tensor) -> tuple:
+    def forward(
+        self, features: Tensor, context: Tensor, heard: Tensor, states: Tensor, *tables: Tensor
+    ) -> tuple:
         labels, changes, restless, usual, notes, weights = tables
         carried, present, rarity, counted = weights.unbind()
         learned = self.network(features, context)[labels] - rarity * usual
@@ -59,4 +72,9 @@ class FilterStep(nn.Module):
         reading = normalised(states * (present * (learned + rarity * usual)).exp())
         moving = reading * restless[:, None]
         following = reading - moving + moving @ changes
-        return states, by_label(reading), torch.stack([by_label(row) for row in following]), emission
+        return (
+            states,
+            by_label(reading),
+            torch.stack([by_label(row) for row in following]),
+            emission,
+        )

@@ -23,7 +23,9 @@ _FEWEST_TUNES = {"jazz": 4, "rock": 3}
 
 def live_features(rows: np.ndarray, strengths: np.ndarray) -> np.ndarray:
     blank = np.zeros((12, features.LIVE_FEATURES), np.float32)
-    steps = accumulate(zip(rows, strengths), lambda last, beat: features.live_features(last, *beat), initial=blank)
+    steps = accumulate(
+        zip(rows, strengths), lambda last, beat: features.live_features(last, *beat), initial=blank
+    )
     return np.array(list(steps)[1:])
 
 
@@ -48,7 +50,9 @@ def _pool(genres: Mapping[str, Sequence[Score]], extract: Callable) -> list[np.n
     return [np.concatenate(column) for column in zip(*parts)]
 
 
-def train_emission(sheets: Mapping[str, Split[Score]], live: bool, epochs: int, seed: int, runs: Path) -> Emission:
+def train_emission(
+    sheets: Mapping[str, Split[Score]], live: bool, epochs: int, seed: int, runs: Path
+) -> Emission:
     extract = live_features if live else features.whole_features
     pool = _pool({genre: split.train for genre, split in sheets.items()}, extract)
     checks = _pool({genre: sheets[genre].validation for genre in ("jazz", "rock")}, extract)

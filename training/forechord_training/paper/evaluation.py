@@ -38,7 +38,9 @@ class Experiment:
         means, test = Means(), scorable(self.split.test)
         if model.startswith("recall"):
             for tune in test:
-                self._score_recall(means, tune, alphabet, 169 if model == "recall-169" else alphabet)
+                self._score_recall(
+                    means, tune, alphabet, 169 if model == "recall-169" else alphabet
+                )
             return means.result()
         windows = windows_of(test, alphabet)
         order = np.random.default_rng(self.seed).permutation(len(windows.past))
@@ -59,7 +61,9 @@ class Experiment:
         torch.manual_seed(self.seed)
         network = Recall()
         train, validation, _ = self.split
-        recall.train(network, train, validation, epochs=self.recall_epochs, seed=self.seed, runs=self.runs)
+        recall.train(
+            network, train, validation, epochs=self.recall_epochs, seed=self.seed, runs=self.runs
+        )
         return network
 
     def _forecaster(self, model: str, alphabet: int) -> Forecaster:
@@ -71,7 +75,9 @@ class Experiment:
             return lambda windows: certain[windows.past[:, -1:].repeat(HORIZON, 1)]
         if model == "9-gram":
             tunes = (*self.split.train, *self.split.validation)
-            grams = KneserNey((bytes(reduction(alphabet)[t.labels].tolist()) for t in tunes), alphabet)
+            grams = KneserNey(
+                (bytes(reduction(alphabet)[t.labels].tolist()) for t in tunes), alphabet
+            )
             return lambda windows: np.array(
                 [
                     grams.forecast(START * (heard < HORIZON) + bytes(past[-heard:]))

@@ -66,7 +66,9 @@ class Seq2Seq(nn.Module):
         self.encoder = nn.LSTM(width // 2, width, 2, batch_first=True)
         self.decoder = nn.LSTM(width // 2, width, 2, batch_first=True)
         # The paper drops half of 500 units. A narrower layer can spare fewer.
-        self.output = nn.Sequential(Dropout(DROPOUT * min(width / HIDDEN, 1)), nn.Linear(width, alphabet))
+        self.output = nn.Sequential(
+            Dropout(DROPOUT * min(width / HIDDEN, 1)), nn.Linear(width, alphabet)
+        )
 
     def forward(self, past: Tensor, teacher: Tensor | None = None) -> Tensor:
         """The decoder is fed the true chords if given, and otherwise its own."""

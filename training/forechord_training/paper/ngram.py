@@ -32,12 +32,15 @@ class KneserNey:
             for gram, count in grams.items():
                 self._followers[gram[:-1]][gram[-1]] = count
         self._discounts = [
-            np.full(3, discount) if discount else _estimated_discounts(grams) for grams in counts[1:]
+            np.full(3, discount) if discount else _estimated_discounts(grams)
+            for grams in counts[1:]
         ]
         self.next_chord = lru_cache(maxsize=200_000)(self._next_chord)
 
     def _next_chord(self, context: bytes) -> np.ndarray:
-        lower = self.next_chord(context[1:]) if context else np.full(self.alphabet, 1 / self.alphabet)
+        lower = (
+            self.next_chord(context[1:]) if context else np.full(self.alphabet, 1 / self.alphabet)
+        )
         if not (followers := self._followers.get(context)):
             return lower
         counts = np.array(list(followers.values()))

@@ -38,7 +38,9 @@ class Trainer:
         network = self._seeded(lambda: MultiScale(self.alphabet))
         for encoder, scale in zip(network.get_submodule("coarse").children(), SCALES):
             encoder.load_state_dict(self._pretrained(scale).get_submodule("encoder").state_dict())
-        return self._fit("multiscale", network, lambda past, future: _entropy(network(past), future))
+        return self._fit(
+            "multiscale", network, lambda past, future: _entropy(network(past), future)
+        )
 
     def lstm(self, width: int) -> nn.Module:
         network = self._seeded(lambda: Seq2Seq(self.alphabet, width))
@@ -63,7 +65,12 @@ class Trainer:
         return build()
 
     def _fit(
-        self, name: str, network: nn.Module, loss: Loss, epochs: int | None = None, rate: float = 1e-3
+        self,
+        name: str,
+        network: nn.Module,
+        loss: Loss,
+        epochs: int | None = None,
+        rate: float = 1e-3,
     ) -> nn.Module:
         def batches(rng: Generator) -> list[Tensor]:
             chosen = rng.permutation(len(self.train.past))[::_SHARE]

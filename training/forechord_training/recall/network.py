@@ -88,8 +88,8 @@ class Trunk(nn.Module):
         self.place = nn.Embedding((METRES[-1] + 1) ** 2, WIDTH)
         self.age = nn.Embedding(LONGEST_AGE + 1, WIDTH)
         self.bar = nn.Embedding(73, WIDTH)
-        for table in (self.place, self.age, self.bar):
-            nn.init.normal_(table.weight, std=0.1)
+        for embedding in (self.place, self.age, self.bar):
+            nn.init.normal_(embedding.weight, std=0.1)
         self.before = Residual(WIDTH, dropout)
         self.lstm = nn.LSTM(WIDTH, RECURRENT, batch_first=True)
         self.merge = nn.Linear(RECURRENT, WIDTH)
@@ -165,7 +165,9 @@ class Recall(nn.Module):
         """Forecasts at the beats `now` of frames [batch, beat, field]."""
         length, labels = frames.shape[1], frames[..., LABEL]
         padded = functional.pad(labels, (LOOK_BACK[-1], 0))
-        recent = torch.stack([padded[:, LOOK_BACK[-1] - lag :][:, :length] for lag in LOOK_BACK], -1)
+        recent = torch.stack(
+            [padded[:, LOOK_BACK[-1] - lag :][:, :length] for lag in LOOK_BACK], -1
+        )
         played = torch.eye(LABELS, device=frames.device)[labels]
         histograms = [played.new_zeros(len(frames), len(HISTOGRAM_DECAYS), LABELS)]
         for beat in range(length):
@@ -193,7 +195,9 @@ class Recall(nn.Module):
         root = frame[..., ROOT, None]
         root_then = torch.where(started, frames[..., ROOT].flatten()[source], root)
         roots = torch.stack([root.expand_as(root_then), root_then], -1)
-        votes = self.trunk.relative.flatten()[roots[..., None] * LABELS + labels[voted][..., None, :]]
+        votes = self.trunk.relative.flatten()[
+            roots[..., None] * LABELS + labels[voted][..., None, :]
+        ]
         votes = votes.flatten(2, 3).transpose(-1, -2)  # [batch, now, step, candidate * way]
 
         state = self.dropout(state)

@@ -1,7 +1,7 @@
 """Turns a chart into something that a band might play: choruses, slips, key changes, medleys."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +44,7 @@ def perform(tune: Tune, others: Sequence[Tune], rng: Generator) -> Performance:
     if jam:
         rows = _jam(rows, rng)
     if rng.random() < (0.2 if jam else 0.03):
-        before = _rows(others[rng.integers(len(others))])[:320]
+        before = _rows(others[int(rng.integers(len(others)))])[:320]
         before = np.tile(before, (2 if len(before) < 150 else 1, 1))
         rows = np.concatenate([_transposed(before, int(rng.integers(12))), rows])
     rows = rows[:LONGEST]
@@ -92,7 +92,7 @@ def _jam(form: np.ndarray, rng: Generator) -> np.ndarray:
     changes_key, loses_place = rng.random() < 0.2, rng.random() < 0.15
     for chorus in range(rng.integers(2, most + 1)):
         if chorus and changes_key and rng.random() < 0.8:
-            shift += int(rng.choice([1, 1, 1, 2, 3, 5, rng.integers(1, 12)]))
+            shift += int(rng.choice([1, 1, 1, 2, 3, 5, int(rng.integers(1, 12))]))
         rows = _transposed(form, shift)
         if chorus and loses_place:
             at = int(rng.integers(len(rows))) // bar * bar
@@ -104,15 +104,17 @@ def _jam(form: np.ndarray, rng: Generator) -> np.ndarray:
 
 def _runs(labels: np.ndarray) -> list[tuple[int, int]]:
     edges = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), len(labels)]
-    return list(zip(edges, edges[1:]))
+    return list(pairwise(edges))
 
 
-def with_slips(labels: np.ndarray, rate: float, rng: Generator) -> np.ndarray:
+def with_slips(
+    labels: np.ndarray, rate: float, rng: Generator, tritones: float = 0.2
+) -> np.ndarray:
     """Replace whole chords with wrong ones, or with their tritone substitutes."""
     played = labels.copy()
     for start, end in _runs(labels):
         if rng.random() < rate:
-            if rng.random() < 0.2:
+            if rng.random() < tritones:
                 played[start:end] = label(ROOT[labels[start]] + 6, "7")
             else:
                 played[start:end] = label(int(rng.integers(12)), _COMMON[rng.integers(7)])

@@ -92,7 +92,7 @@ class Traces(nn.Module):
             end = min(start + _BLOCK, length)
             lags = min(LONGEST_LAG, max(end + HORIZON, CANDIDATES))
             window = backwards[:, :, length - end : length - start + lags].unfold(2, lags + 1, 1)
-            window = window[:BEATS + 1].contiguous()
+            window = window[: BEATS + 1].contiguous()
             tests = self.mismatches(window[..., :1], window[..., 1:])
             traces = nn.functional.pad(traces, (0, lags - traces.shape[-1]))
             beats = [beat for beat in range(start, end) if beat in wanted]

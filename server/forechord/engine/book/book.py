@@ -67,7 +67,9 @@ class Book:
         near = list(found)[:3] or difflib.get_close_matches(wanted[:60], names[:3000], 1, 0.8)
         options = ", ".join(repr(self.titles[self.entries[names.index(name)]]) for name in near)
         cause = "more than one tune is" if found else "no tune in the book is"
-        raise ForechordError(f"{cause} called {quoted(title)}" + (f"; try {options}" if near else ""))
+        raise ForechordError(
+            f"{cause} called {quoted(title)}" + (f"; try {options}" if near else "")
+        )
 
     def neighbour(self, entry: int, step: int) -> int:
         entry = -1 if entry >= self._set_length else entry

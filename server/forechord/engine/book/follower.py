@@ -19,9 +19,14 @@ from forechord.theory.alphabet import HORIZON, LABELS, ROOT, TRANSPOSED
 _BEAM = 400
 _WINDOW = 24  # beats over which a new guess is scored
 _FAITHFUL = 0.88  # the chance that a change is played as written
-_LEAVE, _JUMP = 0.002, 0.01  # the chance, each beat, of leaving the chart; each bar, of a jump in it
-_OPENS_AT_TOP, _OPENS_ELSEWHERE = 0.5, 0.1
-_STARTS_AT_TOP, _STARTS_ELSEWHERE = 0.01, 0.002
+_SUBSTITUTED, _ANY_CHORD = 0.3, 0.01  # the share of misses that are musical; the chance of another
+_CAUTION = 0.85  # many tunes share a turn of phrase, so the evidence counts for less than it seems
+_LEAVE, _JUMP = (
+    0.002,
+    0.01,
+)  # the chance, each beat, of leaving the chart; each bar, of a jump in it
+_OPENS_AT_TOP, _OPENS_ELSEWHERE = 0.3, 0.03
+_STARTS_AT_TOP, _STARTS_ELSEWHERE = 0.003, 0.0003
 _SECOND_TIME = 0.3  # the chart's say, once the band has shown how it plays the passage
 _NAMED = 0.5
 _AHEAD = np.arange(1, HORIZON + 1)
@@ -100,7 +105,10 @@ class Follower:
         best = guesses.weights.argmax()
         bars = self._book.bars_of(self._book.tunes[guesses.places[best]])
         jumps = guesses.take(np.full(len(bars), best))
-        jumps = jumps._replace(places=bars, weights=jumps.weights * _JUMP / len(bars))
+        # A vamp in the first chorus does not show how the band plays the rest.
+        first_time = jumps.ages < self._book.lengths[self._book.tunes[bars]]
+        ages = np.where(first_time, bars - bars[0], jumps.ages)
+        jumps = jumps._replace(places=bars, weights=jumps.weights * _JUMP / len(bars), ages=ages)
         return _joined(guesses._replace(weights=guesses.weights * (1 - _JUMP)), jumps)
 
     def _odds(
@@ -118,14 +126,20 @@ class Follower:
         # A wrong chord is one slip, however long it is held.
         faith = np.where(fresh, _FAITHFUL, np.where(same, 0.98, 0.1) * played[:-1])
         likeness = np.where(fresh, _likeness()[written[:, :-1], labels[:-1]], same)
-        odds = faith * likeness / chances[:-1] + 1 - faith
+        # A chord that misses the chart but suits the music points to another tune, not to a slip.
+        slip = np.where(
+            fresh, _SUBSTITUTED + (1 - _SUBSTITUTED) * np.minimum(_ANY_CHORD / chances[:-1], 1), 1
+        )
+        odds = (faith * likeness / chances[:-1] + (1 - faith) * slip) ** _CAUTION
         if (melody[:-1] != REST).any():
             pitches = book.pitches[trail[:, 1:]]
             hit = ((pitches + shifts[:, None]) % 12 == melody[:-1]) & (pitches != REST)
             sung = np.where(hit, np.where(melody[:-1] == melody[1:], 1.3, 4.0), 0.35)
             # Over played chords, a line that is not the tune is a solo, and tells nothing.
             sung = np.where(played[:-1], 0.8 + 0.2 * sung, sung)
-            odds *= np.where((melody[:-1] != REST) & book.with_melody[book.tunes[places], None], sung, 1)
+            odds *= np.where(
+                (melody[:-1] != REST) & book.with_melody[book.tunes[places], None], sung, 1
+            )
         return odds, fresh, same
 
     def _proposals(self, history: tuple[Beat, ...]) -> Guesses:
@@ -149,7 +163,9 @@ class Follower:
         odds, fresh, same = self._odds(places, shifts, history, count)
         surprise = np.array([past.surprise for past in history[: -count - 1 : -1]])
         opening = np.arange(count) == self._beats
-        at_top = book.moved(places[:, None], -np.arange(count)) == book.tops[book.tunes[places], None]
+        at_top = (
+            book.moved(places[:, None], -np.arange(count)) == book.tops[book.tunes[places], None]
+        )
         priors = np.where(
             at_top,
             np.where(opening, _OPENS_AT_TOP, _STARTS_AT_TOP) / len(book.tops),
@@ -168,7 +184,9 @@ class Follower:
         written = book.labels[book.moved(guesses.places[:, None], _AHEAD)]
         cells = ((_AHEAD - 1) * LABELS + TRANSPOSED[guesses.shifts[:, None], written]).ravel()
         again = guesses.ages[:, None] + _AHEAD > book.lengths[book.tunes[guesses.places], None]
-        say = guesses.weights[:, None] * np.where(again, _SECOND_TIME, 1) * (self._deaf <= _AHEAD - 1)
+        say = (
+            guesses.weights[:, None] * np.where(again, _SECOND_TIME, 1) * (self._deaf <= _AHEAD - 1)
+        )
         trust = np.minimum(guesses.trust[:, None] ** 2 * 1.15, 0.99)
         exact, roughly = (
             np.bincount(cells, (say * share).ravel(), chances.size).reshape(chances.shape)
@@ -198,13 +216,15 @@ class Follower:
         return int(self._book.tunes[self._guesses.places[best]]), shift
 
     def sent_to(self, tune: int, bar: int, beats: int, shift: int | None = None) -> "Follower":
-        """Told that `bar` of `tune` starts in so many beats; probably as written, if no key is given."""
+        """Told that `bar` of `tune` starts in so many beats; by default, as written."""
         bars = self._book.bars_of(tune)
         if bar > len(bars):
             raise ForechordError(f"{self._book.titles[tune]!r} has {len(bars)} bars, not {bar}")
         weights = np.where(np.arange(12) == (shift or 0), 0.98, 0.001)
         places = self._book.moved(np.full(12, bars[bar - 1]), -beats)
-        return Follower(self._book, _fresh(places, np.arange(12), weights), (), self._beats, beats - 1)
+        return Follower(
+            self._book, _fresh(places, np.arange(12), weights), (), self._beats, beats - 1
+        )
 
 
 def _joined(first: Guesses, second: Guesses) -> Guesses:

@@ -23,7 +23,11 @@ class Index:
     def __init__(self, roots: np.ndarray, kinds: np.ndarray, shortest: int) -> None:
         changes, keys = _keys(roots, kinds)
         order = keys.argsort(kind="stable")
-        self._places, self._keys, self._shortest = changes[order].astype(np.int32), keys[order], shortest
+        self._places, self._keys, self._shortest = (
+            changes[order].astype(np.int32),
+            keys[order],
+            shortest,
+        )
 
     def places(self, roots: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         """Where the book ends as this history does, by the fewest changes that narrow it enough."""

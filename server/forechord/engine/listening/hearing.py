@@ -14,6 +14,7 @@ from forechord.engine.outlook import REST, Outlook
 EXPECTATION_WITH_KEYS = 0.3
 MELODY_WITH_KEYS = 0.15
 EXPECTATION_WITH_MELODY = 0.1
+_MELODY_TRUST = 0.75  # the filter counts shared notes twice, and so is surer than it should be
 _DOUBT = 0.004  # added to every expectation, so that the player can always overrule it
 _KNOWN = 0.7  # mean confidence at which the form counts as known
 _SYMBOLS_LAST = 8  # beats for which a chord symbol outranks the keys
@@ -80,7 +81,9 @@ class Hearing:
         previous = self._previous
         if previous and self.keys.touched <= closing_time(previous) <= span.start:
             # Nothing new since the last beat closed, so the answer does not hang on the jitter.
-            return self._read(_following(previous, span), closing_time(previous), span.start, outlook)
+            return self._read(
+                _following(previous, span), closing_time(previous), span.start, outlook
+            )
         return self._read(span, span.start, span.start, outlook)
 
     def so_far(self, span: Span, time: float, outlook: Outlook) -> Reading:
@@ -136,8 +139,12 @@ class Hearing:
         expected = outlook.expected + _DOUBT
         melody = None
         if self.melody.active:
-            melody = self.melody.closing(span) if melody_over else self.melody.opening(span, unsettled)
-        if has_keys and not (silent and (self._last.label < 0 or (melody is not None and self._keys_age > 4))):
+            melody = (
+                self.melody.closing(span) if melody_over else self.melody.opening(span, unsettled)
+            )
+        if has_keys and not (
+            silent and (self._last.label < 0 or (melody is not None and self._keys_age > 4))
+        ):
             block = self.keys.blocks.at(cutoff)
             if len(block) == 1:
                 return Reading(block[0], "keys")
@@ -147,9 +154,11 @@ class Hearing:
             return Reading(max(block, key=chances.item) if block else int(chances.argmax()), "keys")
         if melody is not None:
             label = int((melody * expected**EXPECTATION_WITH_MELODY).argmax())
-            return Reading(label, "melody", round(melody.item(label), 2))
+            return Reading(label, "melody", round(_MELODY_TRUST * melody.item(label), 2))
         if symbol == UNKNOWN and outlook.seen:
-            return Reading(int(outlook.expected.argmax()), "unknown", round(float(expected.max()), 1) * 0.99)
+            return Reading(
+                int(outlook.expected.argmax()), "unknown", round(float(expected.max()), 1) * 0.99
+            )
         return Reading(self._last.label, "unknown" if symbol == UNKNOWN else "silence", 0.7)
 
     def _knows_form(self, outlook: Outlook) -> bool:

@@ -12,7 +12,17 @@ CONTEXT = 5
 _PUSH = -0.58
 _ONSET_EDGES = (-EARLY, 0.13, 0.4, 0.62)
 _MOST_NOTES = 160
-_FINGER, _PEDAL, _ONSET, _HELD, _RINGING, _TIED, _LOWEST, _DEPTH, _TOP = 0, 3, 4, 14, 15, 16, 17, 21, 22
+_FINGER, _PEDAL, _ONSET, _HELD, _RINGING, _TIED, _LOWEST, _DEPTH, _TOP = (
+    0,
+    3,
+    4,
+    14,
+    15,
+    16,
+    17,
+    21,
+    22,
+)
 _STRUCK = 23
 _LOW = [min(max((62 - pitch) / 20, 0), 1) for pitch in range(128)]
 _HIGH = [min(max((pitch - 62) / 16, 0), 1) for pitch in range(128)]
@@ -114,5 +124,11 @@ class Keyboard:
 
 def beat_context(phase: float, period: float, position: int, metre: int) -> np.ndarray:
     middle = metre > 3 and position == (metre + 1) // 2 + 1
-    values = (min(max(phase, 0), CLOSE), log2(2 * period) / 2, position == 1, middle, position == metre)
+    values = (
+        min(max(phase, 0), CLOSE),
+        log2(2 * period) / 2,
+        position == 1,
+        middle,
+        position == metre,
+    )
     return np.array(values, np.float32)

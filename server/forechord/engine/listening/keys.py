@@ -23,7 +23,9 @@ class KeysListener:
         self.reset()
 
     def reset(self) -> None:
-        self._state: Sequence[np.ndarray] = [np.zeros(s, np.float32) for s in self._network.shapes[2:]]
+        self._state: Sequence[np.ndarray] = [
+            np.zeros(s, np.float32) for s in self._network.shapes[2:]
+        ]
         self._cache: dict[tuple[Span, float], Sequence[np.ndarray]] = {}
 
     def note(self, pitch: int, velocity: int, bass: bool, time: float, period: float) -> None:

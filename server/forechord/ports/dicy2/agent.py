@@ -31,14 +31,22 @@ class AgentOptions(NamedTuple):
 
 
 class Agent(Port):
-    def __init__(self, options: AgentOptions, vocabulary: Vocabulary, memory: Sequence[int], post: Post) -> None:
+    def __init__(
+        self, options: AgentOptions, vocabulary: Vocabulary, memory: Sequence[int], post: Post
+    ) -> None:
         self._address = "/" + options.name.removeprefix("/")
         if not re.fullmatch(r"/[\w.-]+", self._address, re.ASCII) or self._address == SERVER:
-            raise ForechordError(f"cannot use the agent name {quoted(options.name)}; use letters and digits")
+            raise ForechordError(
+                f"cannot use the agent name {quoted(options.name)}; use letters and digits"
+            )
         self._options, self._vocabulary, self._post = options, vocabulary, post
         self._sender = udp.Sender(options.server)
         self._sockets = udp.listen(options.replies, "--dicy2-replies") if options.replies else []
-        self._session = Session(self._address, vocabulary, memory, self._send, self._report) if self._sockets else None
+        self._session = (
+            Session(self._address, vocabulary, memory, self._send, self._report)
+            if self._sockets
+            else None
+        )
         self._must_wait = bool(memory)
         self._beat_time, self._period = 0.0, 0.5
         self._sent: list[str | int] = []
@@ -65,14 +73,20 @@ class Agent(Port):
 
     def _forecast(self, forecast: events.Forecast) -> None:
         session, now, beat = self._session, perf_counter(), forecast.beat
-        if beat < 0 or (session and not session.ready and (self._must_wait or session.state == "no such agent")):
+        if beat < 0 or (
+            session and not session.ready and (self._must_wait or session.state == "no such agent")
+        ):
             return
         address = session.address if session else self._address
-        scenario = query(self._vocabulary, forecast, self._options.unsure, self._options.unsure_below)
+        scenario = query(
+            self._vocabulary, forecast, self._options.unsure, self._options.unsure_below
+        )
         if forecast.revision == 0:
             self._beat_time = now
             generation = session.generation if session else 0
-            if self._vocabulary.transposes and (beat % _REMIND == 0 or not self._queries or generation != self._generation):
+            if self._vocabulary.transposes and (
+                beat % _REMIND == 0 or not self._queries or generation != self._generation
+            ):
                 self._send(address, "set_delta_transformation", _EVERY_KEY)
             self._generation = generation
             self._send(address, "set_performance_time", beat)
@@ -93,14 +107,20 @@ class Agent(Port):
         assert self._session
         with suppress(ForechordError):
             for address, words in decode(udp.receive(receiver) or b""):
-                if address == self._session.address and words[:1] == ["query_result_iterative"] and len(words) == 5:
+                if (
+                    address == self._session.address
+                    and words[:1] == ["query_result_iterative"]
+                    and len(words) == 5
+                ):
                     self._planned(*words[1:])
                 self._session.reply(address, words, perf_counter())
 
     def _planned(self, name: Any, step: Any, _: Any, content: Any) -> None:
         if str(name) in self._beats and isinstance(step, int):
             found = _EVENT.fullmatch(str(content))
-            self.plan[self._beats[name] + step] = (int(found[1]), int(found[2] or 0)) if found else None
+            self.plan[self._beats[name] + step] = (
+                (int(found[1]), int(found[2] or 0)) if found else None
+            )
 
     def wake(self, now: float) -> None:
         assert self._session
@@ -108,7 +128,11 @@ class Agent(Port):
         self._session.poll(now)
 
     def health(self) -> Mapping[str, tuple[bool, str]]:
-        return {"Agent": (self._session.ready, self._session.state) if self._session else (True, "send only")}
+        return {
+            "Agent": (self._session.ready, self._session.state)
+            if self._session
+            else (True, "send only")
+        }
 
     def close(self) -> None:
         if self._session:

@@ -6,7 +6,16 @@ import numpy as np
 
 from forechord.engine.events import Forecast
 from forechord.errors import ForechordError, quoted
-from forechord.theory.alphabet import HORIZON, LABELS, QUALITY, QUALITY_NAMES, ROOT, N, chroma, parse_label
+from forechord.theory.alphabet import (
+    HORIZON,
+    LABELS,
+    QUALITY,
+    QUALITY_NAMES,
+    ROOT,
+    N,
+    chroma,
+    parse_label,
+)
 from forechord.theory.chord import ROOT_NAMES
 from forechord.theory.spelling import JAZZ
 
@@ -33,14 +42,22 @@ class Vocabulary:
             label = N if name.lower() == _NO_CHORD else _label(root or "C", name)
             if label != N:
                 names[QUALITY_NAMES[QUALITY[label]]] = name
-            held |= {label} if root or label == N else set(np.flatnonzero(QUALITY[label] == QUALITY).tolist())
+            held |= (
+                {label}
+                if root or label == N
+                else set(np.flatnonzero(QUALITY[label] == QUALITY).tolist())
+            )
         for pair in _words(spelling):
             ours, _, theirs = pair.partition("=")
             if not theirs or set(theirs) & set(" []()\"'"):
-                raise ForechordError(f"cannot read the spelling {quoted(pair)}; write it like m7=min7")
+                raise ForechordError(
+                    f"cannot read the spelling {quoted(pair)}; write it like m7=min7"
+                )
             names[QUALITY_NAMES[QUALITY[_label("C", ours)]]] = theirs
         if len({name.lower() for name in names.values()}) < len(names) and kind == "chord":
-            raise ForechordError("two chord types differ only in case, which Dicy2 ignores; rename one")
+            raise ForechordError(
+                "two chord types differ only in case, which Dicy2 ignores; rename one"
+            )
         chords = (f"{root} {names[quality]}" for quality in QUALITY_NAMES for root in ROOT_NAMES)
         self.names = (f"C {_NO_CHORD}", *chords)
         if self.transposes:
@@ -53,7 +70,9 @@ class Vocabulary:
         if self._held.issuperset(forecast.labels):
             return list(forecast.labels)
         pooled = (forecast.chances @ self._nearest[: forecast.chances.shape[1]]).argmax(1).tolist()
-        return [label if label in self._held else other for label, other in zip(forecast.labels, pooled)]
+        return [
+            label if label in self._held else other for label, other in zip(forecast.labels, pooled)
+        ]
 
 
 def query(vocabulary: Vocabulary, forecast: Forecast, unsure: str, below: float) -> list[str | int]:
@@ -77,11 +96,13 @@ def _label(root: str, name: str) -> int:
     try:
         return parse_label(root + name)
     except ForechordError:
-        raise ForechordError(f"cannot read the chord type {quoted(name)}; write it like m7, 7 or maj7") from None
+        raise ForechordError(
+            f"cannot read the chord type {quoted(name)}; write it like m7, 7 or maj7"
+        ) from None
 
 
 def _nearest(held: list[int]) -> np.ndarray:
     notes = chroma()
-    apart = np.abs(notes[:, None] - notes[held]).sum(-1) + 1.5 * (ROOT[:, None] != ROOT[held])
+    apart = np.abs(notes[:, None] - notes[held]).sum(-1) + 2.5 * (ROOT[:, None] != ROOT[held])
     apart += 9 * ((np.arange(LABELS) == N)[:, None] != (np.array(held) == N))
     return np.array(held)[apart.argmin(1)]

@@ -58,7 +58,11 @@ class Session:
             self._ours, self._learned = self.state == "creating", 0
             self.state = "ready" if not self._memory else "learning" if self._ours else "replaced"
             self._teach(now)
-        elif address == self.address and kind == "new_event_learned" and words[1:] == [f"e{self._learned}"]:
+        elif (
+            address == self.address
+            and kind == "new_event_learned"
+            and words[1:] == [f"e{self._learned}"]
+        ):
             self._learned += 1
             self._teach(now)
 
@@ -66,7 +70,9 @@ class Session:
         if not self._memory:
             missing = self.address not in agents
             if missing and self.state != "no such agent":
-                self._report(f"the Dicy2 server has no agent {self.address}; create it, or fix --agent")
+                self._report(
+                    f"the Dicy2 server has no agent {self.address}; create it, or fix --agent"
+                )
             self.state = "no such agent" if missing else "ready"
         elif self._ours and self.address in agents:
             self.state = "ready" if self._learned == len(self._memory) else "learning"
@@ -79,12 +85,14 @@ class Session:
             self._send(SERVER, "create_agent", self.address, self._vocabulary.label_type)
 
     def _teach(self, now: float) -> None:
-        """One event at a time, and all before any query: otherwise the server loses or spoils them."""
+        """One event at a time, and all before any query, or the server loses or spoils them."""
         if self.state == "learning" and self._learned == len(self._memory):
             self.state = "ready"
         elif self.state == "learning":
             label, self._asked = self._vocabulary.names[self._memory[self._learned]], now
-            self._send(self.address, "learn_event", self._vocabulary.label_type, label, f"e{self._learned}")
+            self._send(
+                self.address, "learn_event", self._vocabulary.label_type, label, f"e{self._learned}"
+            )
 
     def close(self) -> None:
         if self._ours and self.state != "no reply":

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+DEMO := .venv-demo/$(BIN)
+DEV := .venv/$(BIN)
+TORCH := torch==2.13.0
+
+.PHONY: demo test lint dev
+
+demo: .venv-demo/installed
+	$(DEMO)/forechord demo
+
+test: lint
+	$(DEV)/python -m pytest
+
+lint: dev
+	$(DEV)/ruff check .
+	$(DEV)/ruff format --check .
+	$(DEV)/mypy
+	$(DEV)/lint-imports
+
+dev: .venv/installed
+
+.venv-demo/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	$(DEMO)/python -m pip install --quiet -e .
+	touch $@
+
+# PyPI's torch for Linux brings gigabytes of CUDA, so ask for the CPU build first.
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(DEV)/python -m pip install --quiet --retries 1 $(TORCH) --extra-index-url https://download.pytorch.org/whl/cpu
+	$(DEV)/python -m pip install --quiet -e '.[dev]' $(TORCH)
+	touch $@

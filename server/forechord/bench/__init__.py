@@ -1,0 +1,1 @@
+"""Timings, each beside a reference from the same run."""

@@ -1,0 +1,123 @@
+import zipfile
+
+import pytest
+
+from forechord import ForechordError
+from forechord.formats.musicxml import read_musicxml
+from forechord.formats.musicxml_writer import musicxml_bytes
+from forechord.theory.score import Note
+from forechord.theory.symbols import parse_chord
+from support import air, labels
+
+
+def harmony(step, kind, more=""):
+    return f"<harmony><root><root-step>{step}</root-step></root><kind>{kind}</kind>{more}</harmony>"
+
+
+def note(step, duration, more=""):
+    return (
+        f"<note><pitch><step>{step}</step><octave>4</octave></pitch><duration>"
+        f"{duration}</duration>{more}</note>"
+    )
+
+
+def sheet(*measures):
+    opening = (
+        "<attributes><divisions>2</divisions><time><beats>4</beats><beat-type>4</beat-type>"
+        "</time></attributes>"
+    )
+    return (
+        "<score-partwise><part><measure>"
+        f"{opening}{'</measure><measure>'.join(measures)}</measure></part></score-partwise>"
+    )
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "tune.xml").write_text(text, encoding)
+        return read_musicxml(tmp_path / "tune.xml")
+
+    return read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_chords_offset(read, encoding):
+    score = read(
+        sheet(
+            harmony("A", "minor") + harmony("D", "dominant", "<offset>6</offset>") + note("A", 8)
+        ),
+        encoding,
+    )
+    assert score.chart().labels == labels("Am Am Am D7")
+
+
+def test_degrees(read):
+    flat_five = (
+        "<degree><degree-value>5</degree-value><degree-alter>-1</degree-alter><degree-type>"
+        "alter</degree-type></degree>"
+    )
+    assert read(sheet(harmony("B", "minor-seventh", flat_five) + note("B", 8))).chords == [
+        (0, parse_chord("Bm7b5"))
+    ]
+
+
+def test_a_pickup_a_tie_and_endings(read):
+    score = read(
+        sheet(
+            note("G", 2, '<tie type="start"/>'),
+            '<barline><repeat direction="forward"/></barline>' + note("G", 8, '<tie type="stop"/>'),
+            '<barline><ending number="1" type="start"/></barline>'
+            + note("A", 8)
+            + '<barline><repeat direction="backward"/></barline>',
+            '<barline><ending number="2" type="start"/></barline>' + note("C", 8),
+        )
+    )
+    assert score.melody == [Note(3, 8, 67), Note(8, 12, 69), Note(12, 16, 67), Note(16, 20, 60)]
+
+
+def test_what_is_written_reads_back_here_and_in_music21(tmp_path):
+    import music21
+
+    melody = [Note(0, 1 / 3, 60), Note(1 / 3, 1, 62), Note(1.5, 6.75, 66), *air().melody[8:]]
+    chords = [(0, parse_chord("C7b9/E")), (2, parse_chord("F#m7b5")), (6, parse_chord("G7sus"))]
+    score = air()._replace(title="<b> & Co", melody=melody, chords=chords)
+    (tmp_path / "out.musicxml").write_bytes(musicxml_bytes(score, 7))
+    again = read_musicxml(tmp_path / "out.musicxml")
+    assert again.title == score.title and again.chart().bars == score.chart().bars
+    assert [value for n in again.melody for value in n] == pytest.approx(
+        [value for n in melody for value in n]
+    )
+    assert music21.converter.parse(tmp_path / "out.musicxml").highestTime == 64
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("<score-partwise>", "not readable"),
+        ("<html/>", "not a part-wise"),
+        ('<!DOCTYPE a [<!ENTITY b "c">]><score-partwise/>', "entities"),
+        (
+            "<score-partwise>" + "<a>" * 200_000 + "</a>" * 200_000 + "</score-partwise>",
+            "no measures",
+        ),
+        (sheet(note("A", "nan")), "not readable"),
+        (
+            sheet(
+                note("A", 8) + '<barline><repeat direction="backward" times="999999"/></barline>'
+            ),
+            "limit",
+        ),
+    ],
+    ids=range(6),
+)
+def test_bad_files_are_refused(read, text, cause):
+    with pytest.raises(ForechordError, match=cause):
+        read(text)
+
+
+def test_an_archive_that_unpacks_hugely_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "big.mxl", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("score.xml", b" " * 2**25)
+    with pytest.raises(ForechordError, match="unpacks to over"):
+        read_musicxml(tmp_path / "big.mxl")

@@ -1,0 +1,110 @@
+"""Our own formats: recordings, models, styles and config files."""
+
+import json
+from contextlib import suppress
+
+import numpy as np
+import onnx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forechord import ForechordError, offline
+from forechord.assembly import load_forecaster
+from forechord.config import read_options
+from forechord.engine import events
+from forechord.formats.model import SHIPPED
+from forechord.formats.recording import read_recording
+from forechord.formats.style import find_style, read_style, style_bytes
+
+FORMAT_1 = """\
+{"forechord": "recording", "format": 1, "settings": {"model": "recall", "style": "jazz", "book": [], "set_list": null, "engine": {"alphabet": 169, "clock": "auto", "tempo": 120.0, "metre": null, "count_in": 1, "latency": 0.0, "coast": null, "rootless": false}}}
+[10.0,"Beat",1,51]
+[10.4,"KeyNote",60,80,false]
+[10.5,"Beat",0,null]
+"""  # noqa: E501
+
+
+def test_a_format_1_recording_replays_up_to_a_cut(tmp_path):
+    (tmp_path / "take").write_text(FORMAT_1 + '[11.0,"Be')
+    settled = [
+        out for out in offline.replay(tmp_path / "take", print) if isinstance(out, events.Settled)
+    ]
+    assert [beat[:3] for beat in settled] == [(0, 1, 51), (1, 2, 51)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("hello", "not a recording"),
+        (FORMAT_1.replace('"format": 1', '"format": 2'), "upgrade"),
+        (FORMAT_1.replace("51", "999"), "line 2"),
+        (FORMAT_1.replace("169", "7"), "damaged settings"),
+    ],
+)
+def test_bad_recordings_are_named(tmp_path, text, cause):
+    (tmp_path / "take").write_text(text)
+    with pytest.raises(ForechordError, match=cause):
+        list(offline.replay(tmp_path / "take", print))
+
+
+VALUES = st.one_of(
+    st.integers(-3, 200), st.floats(), st.text(max_size=3), st.none(), st.booleans(), st.just([])
+)
+
+
+@given(
+    st.floats() | VALUES,
+    st.sampled_from(["Beat", "Tempo", "Button", "MidiClock", "KeyNote", "x"]),
+    st.lists(VALUES, max_size=3),
+)
+def test_any_line_is_read_or_refused(tmp_path, time, name, values):
+    (tmp_path / "take").write_text(FORMAT_1 + json.dumps([time, name, *values]) + "\n")
+    with suppress(ForechordError):
+        assert len(list(read_recording(tmp_path / "take")[1])) == 4
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (None, "not a forechord model"),
+        ({"format": 2}, "upgrade"),
+        ({"kind": "keys"}, "'keys' model"),
+        ({"kind": "multiscale"}, "damaged"),
+    ],
+)
+def test_foreign_models_are_refused(tmp_path, change, cause):
+    model = onnx.load(SHIPPED / "recall.onnx")
+    manifest = json.loads(model.metadata_props[0].value)
+    onnx.helper.set_model_props(
+        model, {"forechord": json.dumps(manifest | change)} if change else {}
+    )
+    onnx.save(model, tmp_path / "m.onnx")
+    with pytest.raises(ForechordError, match=cause):
+        load_forecaster(str(tmp_path / "m.onnx"), 169)
+
+
+@pytest.mark.parametrize("name", [path.name for path in SHIPPED.glob("*.onnx")])
+def test_each_shipped_model_explains_itself(name):
+    manifest = json.loads(onnx.load(SHIPPED / name).metadata_props[0].value)
+    assert {"format", "labels", "data", "seed"} <= set(manifest)
+    assert manifest["command"].startswith("forechord train") and "--holdout" in manifest["command"]
+
+
+def test_a_style_with_impossible_counts_is_refused(tmp_path):
+    jazz = find_style("jazz")
+    (tmp_path / "s.npz").write_bytes(
+        style_bytes(jazz.manifest, {**jazz.tables, "holds": np.full((1, 5), 999, np.int32)})
+    )
+    with pytest.raises(ForechordError, match="damaged"):
+        read_style(tmp_path / "s.npz")
+
+
+@given(st.text('tempo=[]{}"\n1.xbk', max_size=30))
+def test_any_config_is_read_or_refused(tmp_path, text):
+    (tmp_path / "c.toml").write_text(text)
+    with suppress(ForechordError):
+        assert set(read_options(tmp_path / "c.toml", ["tempo", "book"], ["book"])) <= {
+            "tempo",
+            "book",
+        }

@@ -1,0 +1,67 @@
+import os
+import subprocess
+
+import mido
+import pytest
+
+from forechord.ports.midi_device import close_input
+from support import eventually, program
+
+
+@pytest.fixture(scope="session")
+def jack():
+    """A JACK server of our own, with the dummy driver; gives mido's back end for it."""
+    command = [
+        program("jackd"),
+        "-n",
+        "forechord-test",
+        "--no-realtime",
+        "-d",
+        "dummy",
+        "-r",
+        "48000",
+        "-p",
+        "1024",
+    ]
+    os.environ.update(
+        JACK_NO_START_SERVER="1",
+        JACK_NO_AUDIO_RESERVATION="1",
+        JACK_DEFAULT_SERVER="forechord-test",
+    )
+    # Synchronous, so that a busy machine delays messages and does not drop them.
+    with subprocess.Popen(
+        [*command[:3], "--sync", *command[3:]], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as server:
+        try:
+            eventually(
+                lambda: subprocess.run([program("jack_lsp")], capture_output=True).returncode == 0
+            )
+            yield mido.Backend("mido.backends.rtmidi/UNIX_JACK")
+        finally:
+            server.terminate()
+
+
+class Synth:
+    """A MIDI input that keeps what it is sent."""
+
+    def __init__(self, jack):
+        self.messages = []
+        self.port = jack.open_input(
+            "in", virtual=True, client_name="Synth", callback=self.messages.append
+        )
+
+    def sounding(self):
+        notes = {
+            m.note: m.type == "note_on" for m in list(self.messages) if m.type.startswith("note")
+        }
+        return {note for note, on in notes.items() if on}
+
+    def classes(self):
+        return {note % 12 for note in self.sounding()}
+
+
+@pytest.fixture
+def synth(jack):
+    synth = Synth(jack)
+    yield synth
+    close_input(synth.port)

@@ -1,0 +1,40 @@
+import subprocess
+import sys
+
+import pytest
+
+from support import program
+
+SESSION = """
+import asyncio, time, aalink
+from forechord.client import Client
+peer = aalink.Link(200, asyncio.new_event_loop())
+peer.quantum, peer.enabled = 4, True
+time.sleep(1.5)
+with Client("--clock", "link", "--tempo", "90") as daemon:
+    daemon.wait("/health", "Link", 1)
+    while round(daemon.wait("/place")[4]) != 200:
+        pass
+    for _ in range(2):
+        daemon.wait("/heard")
+    for _ in range(4):
+        print((daemon.wait("/heard")[2] - 1 - round(peer.beat)) % 4)
+"""
+
+
+def test_it_joins_a_peers_tempo_and_bar():
+    # Link multicasts, so it is only ever run in a network of its own.
+    isolated = [program("unshare"), "--net", "--map-root-user"]
+    if subprocess.run([*isolated, program("ip"), "link"], capture_output=True).returncode:
+        pytest.skip("needs a network namespace")
+    network = (
+        "ip link set lo up; ip link add a type veth peer b; ip addr add 10.9.9.1/24 dev a; ip "
+        "link set a up; ip link set b up"
+    )
+    result = subprocess.run(
+        [*isolated, "sh", "-c", f'{network}; exec "$0" -c "$1"', sys.executable, SESSION],
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert result.stdout.split() == ["0"] * 4, result.stderr

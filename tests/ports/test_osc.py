@@ -1,0 +1,170 @@
+"""The daemon, over real sockets."""
+
+import socket
+import struct
+import subprocess
+import time
+
+import pytest
+from pythonosc.osc_message_builder import OscMessageBuilder
+
+from forechord.ports.osc_packets import decode, encode
+from support import TRAM, eventually, free_port, names, program
+
+
+def typed(address, tag, value):
+    builder = OscMessageBuilder(address)
+    builder.add_arg(value, tag)
+    return builder.build().dgram
+
+
+def test_a_beat_is_answered_forecast_first_with_plain_types(serve):
+    daemon = serve()
+    daemon.wait("/status", "waiting for clock")
+    daemon.send("/beat", 1, "Bbmaj7")
+    daemon.socket.settimeout(5)
+    packets = [
+        packet
+        for packet in (daemon.socket.recv(4096) for _ in range(5))
+        if b"/status" not in packet
+    ]
+    assert packets[0].startswith(b"/forecast\0\0\0,iissssssss\0")
+    assert packets[1].startswith(b"/confidence\0,iiffffffff\0")
+    assert decode(packets[2]) == [("/heard", [0, 1, "Bb:maj7"])]
+
+
+@pytest.mark.parametrize(
+    ("options", "heard"),
+    [
+        (["--spelling", "jazz"], "Bbm7"),
+        (["--alphabet", 25], "Bb:min"),
+        (["--model", "multiscale", "--alphabet", 85], "Bb:min7"),
+    ],
+)
+def test_options(serve, options, heard):
+    daemon = serve(*options)
+    daemon.send("/beat", 1, "A#m9")
+    assert daemon.wait("/forecast")[3] == daemon.wait("/heard")[3] == heard
+
+
+def test_number_types_are_alike(serve):
+    daemon, replies = serve(), []
+    for tag, value in (("i", 3), ("f", 3.0), ("d", 3.0), ("h", 3)):
+        daemon.send("/reset")
+        daemon.send("/chord", "G", 7.0)
+        daemon.socket.sendto(typed("/beat", tag, value), daemon.address)
+        replies.append((daemon.wait("/confidence", 0), daemon.wait("/heard", 0)))
+    assert replies == replies[:1] * 4 and replies[0][1] == ["/heard", 0, 3, "G:7"]
+
+
+def test_a_bundle_from_the_future_is_answered_at_once(serve):
+    daemon, inner = serve(), encode("/beat", 1, "C")
+    stamp = struct.pack(">II", (int(time.time()) + 2208988800 + 3600) % 2**32, 0)
+    daemon.socket.sendto(
+        b"#bundle\0" + stamp + struct.pack(">i", len(inner)) + inner, daemon.address
+    )
+    daemon.send("/beat", 2, "F")
+    assert [daemon.wait("/heard")[1:] for _ in range(2)] == [[0, 1, "C:maj"], [1, 2, "F:maj"]]
+
+
+def test_a_button_fires_once(serve):
+    daemon = serve()
+    for message in (["/beat"], ["/reset", 1.0], ["/beat"], ["/reset", 0.0], ["/beat"]):
+        daemon.send(*message)
+    assert [daemon.wait("/forecast")[1] for _ in range(3)] == [0, 0, 1]
+
+
+def test_an_unreadable_chord_is_reported_and_the_beat_counts(serve):
+    daemon = serve()
+    daemon.send("/beat", 1, "Hx9")
+    assert len(daemon.wait("/forecast", 0, 0)) == 11
+    assert "'Hx9'" in daemon.wait("/error")[1]
+
+
+def test_extras_on_request(serve):
+    daemon = serve("--also", "alternatives")
+    daemon.send("/also", "distribution")
+    daemon.send("/also", "notes")
+    daemon.send("/beat", 1, 60, 64, 67)
+    assert daemon.wait("/alternatives", 0, 0, 1)[4] == "C:maj"
+    assert sum(daemon.wait("/distribution", 0, 0, 1)[4:]) == pytest.approx(1, abs=1e-3)
+    assert daemon.wait("/notes", 0, 0, 1)[4:] == [48, 52, 55]
+
+
+def test_a_receiver_may_vanish_and_return(serve):
+    port = free_port()
+    daemon = serve("--send", port)
+    for beat in range(4):
+        daemon.send("/beat", 0, "C")
+        daemon.wait("/heard", beat)
+    with socket.socket(type=socket.SOCK_DGRAM) as receiver:
+        receiver.bind(("127.0.0.1", port))
+        receiver.settimeout(5)
+        daemon.send("/beat", 0, "C")
+        assert next(p for p in iter(lambda: receiver.recv(999), 0) if b"/forecast" in p)[
+            24:28
+        ] == struct.pack(">i", 4)
+
+
+def test_localhost_names_every_address_that_it_listens_on(serve):
+    port = free_port()
+    daemon = serve("--listen", f"localhost:{port}")
+    for beat, (family, *_, address) in enumerate(
+        socket.getaddrinfo("localhost", port, type=socket.SOCK_DGRAM)
+    ):
+        with socket.socket(family, socket.SOCK_DGRAM) as sender:
+            sender.sendto(encode("/beat"), address)
+        assert daemon.wait("/forecast")[1] == beat
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        b"\xff" * 64,
+        encode("/nowhere", 1),
+        encode("/chord", "??"),
+        encode("/keys", 60, 80),
+        encode("/melody", 61, 80),
+    ],
+)
+def test_floods_do_not_starve_the_beat(serve, noise):
+    daemon, errors = serve(), 0
+    for beat, chord in enumerate(names(TRAM)[:32]):
+        for _ in range(150):
+            daemon.socket.sendto(noise, daemon.address)
+        daemon.send("/beat", 0, chord)
+        while (message := daemon.receive(5))[:3] != ["/forecast", beat, 0]:
+            errors += message[0] == "/error"
+    assert errors < 200
+
+
+def test_the_internal_clock_plays_by_itself(serve):
+    daemon = serve("--clock", "internal", "--tempo", 400, "--metre", 3)
+    assert [daemon.wait("/countin")[1] for _ in range(3)] == [3, 2, 1]
+    assert [daemon.wait("/heard")[1:3] for _ in range(4)] == [[0, 1], [1, 2], [2, 3], [3, 1]]
+
+
+def test_liblo(serve, tmp_path):
+    port, dump = free_port(), tmp_path / "dump"
+    with (
+        dump.open("w") as file,
+        subprocess.Popen([program("oscdump"), "-L", str(port)], stdout=file) as listener,
+    ):
+        try:
+            daemon = serve("--send", port)
+            eventually(lambda: "/status" in dump.read_text())
+            subprocess.run(
+                [
+                    program("oscsend"),
+                    "localhost",
+                    str(daemon.address[1]),
+                    "/beat",
+                    "is",
+                    "1",
+                    "Dm7",
+                ],
+                check=True,
+            )
+            assert eventually(lambda: '/forecast iissssssss 0 0 "D:min7"' in dump.read_text())
+        finally:
+            listener.kill()

@@ -1,0 +1,151 @@
+"""The page, in a real browser, against a real daemon."""
+
+import os
+import signal
+import socket
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from forechord.stage.access import allowed, lasting_token
+from support import TRAM, eventually, free_port, names, program, refusal
+
+expect.set_options(timeout=15_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program("chromium"), args=["--disable-background-networking"]
+        )
+
+
+@pytest.fixture
+def stage(serve):
+    port = free_port(socket.SOCK_STREAM)
+
+    def start(*options):
+        return serve("--stage", "--stage-listen", port, *options)
+
+    start.port = port
+    return start
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_page() as page:
+        page.on("pageerror", lambda error: errors.append(error))
+        errors = []
+        yield page
+        assert not errors
+
+
+def test_forecasts_appear_and_survive_a_restart(stage, page):
+    daemon = stage()
+    page.goto(daemon.printed("stage page: (.*)"))
+    for beat, chord in enumerate(names(TRAM) + names(TRAM)[:16]):
+        daemon.send("/beat", beat % 4 + 1, chord)
+        daemon.wait("/forecast", beat)
+    expect(page.locator("#chord")).to_have_text("B♭m6")
+    expect(page.locator("#ahead .name")).to_have_text(["Am7", "D7", "Gm7", "C7"])
+    expect(page.locator("#ahead .bar")).to_have_count(2)
+    expect(page.locator("#key")).to_have_text("F major")
+    daemon.process.kill()
+    expect(page.locator("#health")).to_contain_text("daemon lost")
+    stage().send("/beat", 1, "E7")
+    expect(page.locator("#chord")).to_have_text("E7")
+
+
+def test_buttons_and_keyboards(stage, page, tmp_path):
+    daemon = stage("--record", tmp_path / "take")
+    page.goto(daemon.printed("stage page: (.*)"))
+    expect(page.locator("#notice")).to_contain_text("Press Start")
+    for key in "sfh":
+        page.keyboard.down(key)
+    expect(page.locator("#chord")).to_have_text("Dm")
+    for key in "sfh":
+        page.keyboard.up(key)
+    for pitch in (60, 64, 67):
+        page.keyboard.down("Shift")
+        page.locator(f"[data-pitch='{pitch}']").click(position={"x": 30, "y": 80})
+    expect(page.locator("#chord")).to_have_text("C")
+    page.get_by_role("button", name="Tap").click()
+    daemon.wait("/status", "playing", "tap clock")
+    page.get_by_role("button", name="Stop").click()
+    daemon.wait("/status", "waiting for clock", "stopped")
+    page.get_by_role("button", name="Beat one").click()
+    page.get_by_role("button", name="Panic").click()
+    eventually(
+        lambda: all(
+            f'"{name}"' in (tmp_path / "take").read_text() for name in ("downbeat", "panic")
+        )
+    )
+    page.get_by_role("button", name="New tune").click()
+    expect(page.locator("#chord")).to_have_text("–")
+
+
+def test_titles_and_errors_are_text(stage, page, tmp_path):
+    (tmp_path / "a.txt").write_text("Title: <img src=x onerror=alert(1)>\n| C | F |")
+    daemon = stage("--book", tmp_path)
+    page.goto(daemon.printed("stage page: (.*)"))
+    daemon.send("/next")
+    daemon.send("/chord", "<b>x</b>")
+    expect(page.locator("#title")).to_have_text("<img src=x onerror=alert(1)>")
+    expect(page.locator("#notice")).to_contain_text("<b>x</b>")
+
+
+def test_another_site_cannot_drive_it(stage):
+    stage()
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(f"ws://127.0.0.1:{stage.port}/live", origin="http://elsewhere.example", proxy=None)
+    assert not allowed(
+        "/live", {"Host": "elsewhere.example", "Origin": "http://elsewhere.example"}, None
+    )
+
+
+def test_any_other_address_needs_the_token(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    url = serve("--stage", "--stage-listen", "127.0.0.2:0").printed(r"stage page: http(\S+)")
+    assert url.endswith(f"/?token={lasting_token()}")
+    with connect("ws" + url.replace("/?", "/live?"), proxy=None) as viewer:
+        assert viewer.recv().startswith("{")
+    with pytest.raises(InvalidStatus, match="403"):
+        connect("ws" + url.replace("/?token=", "/live?token=x"), proxy=None)
+
+
+def page_process(daemon):
+    pid = daemon.process.pid
+    return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
+
+
+@pytest.mark.parametrize("fate", [signal.SIGSTOP, signal.SIGKILL])
+def test_a_crowded_stalled_or_dead_page_never_stops_the_beat(stage, fate):
+    daemon = stage()
+    with ExitStack() as viewers:
+        for _ in range(20):
+            viewers.enter_context(
+                connect(f"ws://127.0.0.1:{stage.port}/live", proxy=None, close_timeout=0)
+            )
+        os.kill(page_process(daemon), fate)
+        for beat, chord in enumerate(names(TRAM) * 4):
+            daemon.send("/beat", 0, chord)
+            assert daemon.wait("/forecast")[1] == beat
+
+
+def test_the_page_dies_with_the_daemon(stage):
+    daemon = stage()
+    assert "--stage-listen" in refusal(
+        "serve", "--listen", 0, "--stage", "--stage-listen", stage.port
+    )
+    daemon.process.kill()
+
+    def closed():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", stage.port))
+
+    assert eventually(closed)

@@ -1,0 +1,1 @@
+"""Measures the shipped models by playing to the live engine."""
