@@ -23,6 +23,7 @@ dev: .venv/installed
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo
 	$(DEMO)/python -m pip install --quiet -e .
+	$(DEMO)/python -m compileall -q server
 	touch $@
 
 # PyPI's torch for Linux brings gigabytes of CUDA, so ask for the CPU build first.
@@ -30,4 +31,5 @@ dev: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(DEV)/python -m pip install --quiet --retries 1 $(TORCH) --extra-index-url https://download.pytorch.org/whl/cpu
 	$(DEV)/python -m pip install --quiet -e '.[dev]' $(TORCH)
+	$(DEV)/python -m compileall -q server training
 	touch $@

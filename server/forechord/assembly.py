@@ -1,6 +1,7 @@
 """Builds an engine from the names of its models, its style and its book."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +14,7 @@ from forechord.engine.listening.keys import KeysListener
 from forechord.engine.listening.melody import MelodyListener
 from forechord.engine.settings import Settings
 from forechord.errors import ForechordError
-from forechord.formats.model import SHIPPED, Model
-from forechord.formats.style import find_style
-from forechord.harmoniser.chain import build_chain
+from forechord.formats.model import SHIPPED, SHIPPED_STYLES, Model
 from forechord.harmoniser.live import MelodyFilter
 from forechord.theory.alphabet import HARTE
 
@@ -24,8 +23,8 @@ class Parts(NamedTuple):
     """What an engine is made of. It can be shared between engines, since none of it changes."""
 
     forecaster: Forecaster
-    keys: Model
-    melody: MelodyFilter
+    keys: Callable[[], Model]  # these two load at the first call, so that start-up need not wait
+    melody: Callable[[], MelodyFilter]
     book: Book | None
 
     @classmethod
@@ -39,7 +38,11 @@ class Parts(NamedTuple):
         warn: Callable[[str], None] = print,
     ) -> "Parts":
         forecaster, songs = load_forecaster(model, alphabet), load_book(book, set_list, warn)
-        return cls(forecaster, Model(SHIPPED / "keys.onnx", "keys"), load_melody(style), songs)
+        keys = cache(partial(Model, SHIPPED / "keys.onnx", "keys"))
+        melody = cache(partial(load_melody, style))
+        if style not in SHIPPED_STYLES:
+            melody()  # a mistake in it must not wait for the gig
+        return cls(forecaster, keys, melody, songs)
 
     def engine(self, settings: Settings, emit: Callable[[Output], None]) -> Engine:
         hearing = Hearing(KeysListener(self.keys, settings.rootless), MelodyListener(self.melody))
@@ -77,6 +80,9 @@ def load_forecaster(name: str, alphabet: int) -> Forecaster:
 
 
 def load_melody(style_name: str) -> MelodyFilter:
+    from forechord.formats.style import find_style
+    from forechord.harmoniser.chain import build_chain
+
     style = find_style(style_name)
     return MelodyFilter(
         build_chain(style), style.manifest["genre"], Model(SHIPPED / "melody.onnx", "melody")

@@ -1,8 +1,10 @@
 """The daemon's loop: one thread that waits on every port, runs the engine, and works ahead."""
 
+import ctypes
 import gc
 import signal
 import socket
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from math import inf
@@ -19,8 +21,16 @@ from forechord.ports.port import Port
 P = TypeVar("P", bound=Port)
 _STATUS_EVERY = 1.0
 _LULL = 0.004  # seconds of quiet before working ahead: a sender in a hurry is not helped by it
+_LAST_CALL = 0.003  # seconds before a beat: one more answer then also warms the caches for it
+_SETTLING_IN = 0.05
 _ERRORS_AT_ONCE, _ERRORS_A_SECOND = 20, 5
 _WAKE = Wake()
+
+
+def _return_spare_memory() -> None:
+    """Unpacking the models leaves a third as much again in glibc's free lists."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class Daemon:
@@ -34,6 +44,8 @@ class Daemon:
         self._prepare_at, self._status_at = inf, 0.0
         self._errors_left, self._errors_dropped = _ERRORS_AT_ONCE, 0
         self._running = True
+        # Done in the first idle moments, so that start-up does not wait for them.
+        self._chores: list[Callable[[], object]] = [_return_spare_memory, parts.melody, parts.keys]
 
     def add(self, port: P) -> P:
         """Ports hear each output in the order in which they were added."""
@@ -90,6 +102,7 @@ class Daemon:
         gc.freeze()
         gc.disable()
         self.post(_WAKE, perf_counter())
+        self._prepare_at += _SETTLING_IN
         readers, sockets = self._readers, list(self._readers)
         while self._running:
             due = min(
@@ -119,8 +132,14 @@ class Daemon:
             self._each_second(now)
         if idle and self._prepare_at <= now:
             self._prepare_at = inf
-            if self.engine.prepare():
+            last_call = self.engine.next_beat - _LAST_CALL
+            if self.engine.prepare(now >= last_call):
                 self._prepare_at = now
+            elif self._chores:
+                self._chores.pop()()
+                self._prepare_at = now
+            elif now < last_call:
+                self._prepare_at = last_call
 
     def _each_second(self, now: float) -> None:
         self._status_at = now + _STATUS_EVERY

@@ -38,6 +38,16 @@ SEQUENCE = st.lists(
 )
 
 
+def test_a_foreseen_beat_is_answered_once_and_the_same():
+    lazy, eager = Rig(), Rig()
+    for rig in (lazy, eager):
+        for label, position, _ in TRAM.beats * 2:
+            rig.send(events.Beat(position, label if position != 4 else None), 1)
+            while rig is eager and rig.engine.prepare():
+                pass
+    assert comparable(lazy.outputs) == comparable(eager.outputs)
+
+
 def comparable(outputs):
     return [(type(out), *out[:4]) for out in outputs]
 
@@ -73,6 +83,6 @@ def test_working_ahead_and_waking_early_change_nothing(sequence, book):
             while eager.engine.prepare():
                 pass
         eager.engine.handle(event, lazy.time)
-        while eager.engine.prepare():
+        while eager.engine.prepare(last_call=True):
             pass
     assert comparable(lazy.outputs) == comparable(eager.outputs)

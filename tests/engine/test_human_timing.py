@@ -67,13 +67,14 @@ def test_silence_a_held_chord_no_chord_and_an_unknown_chord_differ():
     for label in (SILENCE, None, 0, UNKNOWN):
         rig = Rig()
         rig.play([(labels("Dm7")[0], position, 4) for position in (1, 2, 3, 4)])
+        guess = HARTE[rig.last(Forecast).chances[0].argmax()]
         rig.send(Beat(1, label))
         heard.append((HARTE[rig.last(Heard).label], rig.last(Heard).source))
     assert heard == [
         ("D:min7", "silence"),
         ("D:min7", "symbol"),
         ("N", "symbol"),
-        ("G:7", "unknown"),
+        (guess, "unknown"),
     ]
 
 

@@ -21,6 +21,7 @@ from support import labels
         ("[C   |D   | r |   | x  Z", "C | D | C | D | D"),
         ("[T34C G |pp(Db7)F |n   Z", "Metre: 3/4\n| C C G | G G F | N |"),
         ("[C   |SD Q  |E<D.S. al Coda>   ]Y[QF   Z", "C | D | E | D | F"),
+        ("[C Q  |D<D.C. al Coda>   |E   ]Y[QF   Z", "C | D | E | C | F"),
         ("[C   |D Q  |E   ]Y[QF   Z", "C | D | E"),
         ("{C   |N1D   }|N2E<Fine>   ][F<D.C. al 2nd End.>   Z", "C | D | C | E | F | C | E"),
     ],

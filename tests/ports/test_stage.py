@@ -64,7 +64,8 @@ def test_forecasts_appear_and_survive_a_restart(stage, page):
 def test_buttons_and_keyboards(stage, page, tmp_path):
     daemon = stage("--record", tmp_path / "take")
     page.goto(daemon.printed("stage page: (.*)"))
-    expect(page.locator("#notice")).to_contain_text("Press Start")
+    expect(page.get_by_role("button", name="Start")).to_be_visible()
+    expect(page.locator("#health")).to_contain_text("waiting for clock")
     for key in "sfh":
         page.keyboard.down(key)
     expect(page.locator("#chord")).to_have_text("Dm")
@@ -86,7 +87,7 @@ def test_buttons_and_keyboards(stage, page, tmp_path):
         )
     )
     page.get_by_role("button", name="New tune").click()
-    expect(page.locator("#chord")).to_have_text("–")
+    expect(page.locator("#chord")).to_have_text("")
 
 
 def test_titles_and_errors_are_text(stage, page, tmp_path):

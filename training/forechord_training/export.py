@@ -5,6 +5,7 @@ import json
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -66,11 +67,26 @@ def export(
 
 
 def _simplified(model: onnx.ModelProto, weights: Mapping[str, Tensor]) -> onnx.ModelProto:
-    """Without the names and notes of nodes, which hold source paths and slow the loading."""
-    for node in model.graph.node:
+    """With its shape arithmetic worked out now, and not at every start of the daemon."""
+    inputs = list(model.graph.input)
+    # As inputs, the weights are spared from folding, and so keep their names for fine-tuning.
+    model.graph.input.extend(
+        helper.make_tensor_value_info(tensor.name, tensor.data_type, tensor.dims)
+        for tensor in model.graph.initializer
+        if tensor.name in weights
+    )
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    with TemporaryDirectory() as folder:
+        options.optimized_model_filepath = str(Path(folder, "model.onnx"))
+        onnxruntime.InferenceSession(model.SerializeToString(), options)
+        graph = onnx.load(options.optimized_model_filepath).graph
+    for node in graph.node:
         node.ClearField("name")
         node.ClearField("doc_string")
-    return model
+    graph = helper.make_graph(graph.node, "forechord", inputs, graph.output, graph.initializer)
+    return helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
 
 
 @torch.no_grad()

@@ -1,5 +1,6 @@
 """The command line. Each command is imported only when it is run, so that each starts quickly."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -54,6 +55,8 @@ def cli(context: click.Context) -> None:
 def main() -> None:
     # Our matrices are tiny, and idle BLAS threads spin beside the audio.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many lasting objects and little garbage; sweeping them costs a fifth of start-up.
+    gc.set_threshold(100_000)
     try:
         sys.exit(cli.main(prog_name="forechord", standalone_mode=False) or 0)
     except click.UsageError as error:

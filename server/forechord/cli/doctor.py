@@ -44,7 +44,8 @@ def doctor(
 ) -> None:
     """Show ports and devices, and whether notes, clock and agent are arriving."""
     click.echo(f"forechord {version('forechord')}, Python {sys.version.split()[0]}, {sys.platform}")
-    Parts.load()
+    parts = Parts.load()
+    parts.keys(), parts.melody()
     click.echo("Models: loaded")
     with ExitStack() as stack:
         checks = [_midi(midi_in, backend, seconds, stack), _osc(listen, stack)]

@@ -55,6 +55,8 @@ class Engine:
         self._revise_at = self._give_up_at = inf
         self._time = -inf
         self._cued = -1
+        self._foreseen: dict[Input, events.Forecast] = {}
+        self._foreseen_until = inf
         self._performance = self._new_performance()
         self._handlers: dict[type, Callable[[Any, float], None]] = {
             events.Beat: self._beat,
@@ -89,6 +91,12 @@ class Engine:
         )
 
     def handle(self, event: Input, time: float) -> None:
+        if self._foreseen:
+            quiet = type(event) is events.Beat and time < self._foreseen_until
+            if quiet and (forecast := self._foreseen.get(event)):
+                self._emit(forecast)
+                self._performance.sent_early = forecast
+            self._foreseen = {}
         if time < self._time:  # two ports may hand over their events out of order
             time = self._time
         elif self._time == -inf and self._settings.clock == "internal":
@@ -103,9 +111,18 @@ class Engine:
         if self.due <= time:
             self._run_timers(time)
 
-    def prepare(self) -> bool:
+    def prepare(self, last_call: bool = False) -> bool:
         """Spend an idle moment on the next beat's likely answers. True if there is more to do."""
-        return self._performance.prepare()
+        more = self._performance.prepare(last_call)
+        if self._clocks.active is self._clocks.osc and not self._settings.coast:
+            self._foreseen, self._foreseen_until = self._performance.foresee(), self.due
+        return more
+
+    @property
+    def next_beat(self) -> float:
+        """When it is expected."""
+        span = self._performance.span
+        return span.start + self._clocks.active.period if span else inf
 
     def finish(self, time: float | None = None) -> None:
         """End the last beat, so that it is reported: now, or else when the next was due."""

@@ -47,7 +47,7 @@ class Outlook:
     ) -> None:
         self._forecaster, self._alphabet, self._step = forecaster, alphabet, step
         self.guides, self.seen, self.keys, self._certainty = guides, seen, step.keys, certainty
-        self._branches: dict[Observation, Outlook] = {}
+        self.branches: dict[Observation, Outlook] = {}
         chances = step.chances
         if certainty < 1:
             # The forecaster trusts its history. Where that was guessed, so is the forecast.
@@ -70,21 +70,18 @@ class Outlook:
         model = (self._forecaster, self._alphabet, self._step)
         return Outlook(*model, guides, self.seen, self._certainty)
 
-    def knows(self, seen: Observation) -> bool:
-        return seen in self._branches
-
     def after(self, seen: Observation) -> "Outlook":
-        if branch := self._branches.get(seen):
+        if branch := self.branches.get(seen):
             return branch
-        step = next((b._step for other, b in self._branches.items() if other[:3] == seen[:3]), None)
+        step = next((b._step for other, b in self.branches.items() if other[:3] == seen[:3]), None)
         step = step or self._forecaster.step(self._step.state, *seen[:3])
         chance = self._step.chances.item(0, seen.label)
         guides = [guide.after(seen, chance) for guide in self.guides]
         certainty = seen.certainty
         if self.seen and not seen.played:
             certainty = 0.7 * self._certainty + 0.3 * certainty
-        if len(self._branches) >= _MOST_BRANCHES:
-            self._branches.clear()
+        if len(self.branches) >= _MOST_BRANCHES:
+            self.branches.clear()
         branch = Outlook(self._forecaster, self._alphabet, step, guides, seen, certainty)
-        self._branches[seen] = branch
+        self.branches[seen] = branch
         return branch

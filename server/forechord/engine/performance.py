@@ -1,11 +1,12 @@
 """One tune as it is played: beats in, forecasts and their revisions out."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from math import inf
 
 from forechord.engine.bar_counter import BarCounter
 from forechord.engine.book.follower import Follower
-from forechord.engine.events import Forecast, Heard, Output, Settled
+from forechord.engine.events import Beat, Forecast, Heard, Input, Output, Settled
 from forechord.engine.insights import Insights
 from forechord.engine.listening.hearing import NOTHING, Hearing, Reading
 from forechord.engine.listening.keys import closing_time
@@ -13,7 +14,7 @@ from forechord.engine.listening.span import Span
 from forechord.engine.outlook import REST, Guide, Observation, Outlook
 from forechord.theory.alphabet import HORIZON, N, reduction
 
-_WORTH_PREPARING = 0.03  # the chance of a chord
+_LIKELY, _SURE = 0.85, 0.995
 _MOST_PREPARED = 3
 
 
@@ -41,6 +42,7 @@ class Performance:
         self.span: Span | None = None
         self.beat = -1
         self.holding = False
+        self.sent_early: Forecast | None = None  # from `foresee`, ahead of the bookkeeping
 
     def advance(self, time: float, period: float, position: int, label: int | None) -> None:
         hearing, bars = self._hearing, self._bars
@@ -143,7 +145,7 @@ class Performance:
             self._send_forecast()
         self.restate()
 
-    def prepare(self) -> bool:
+    def prepare(self, last_call: bool) -> bool:
         """Work out one likely answer to the next beat. False once there is nothing left to do."""
         hearing, span, outlook, bars = self._hearing, self.span, self._outlook, self._bars
         if not span or not self._open or self.holding:
@@ -153,23 +155,32 @@ class Performance:
             if self._closes < inf:
                 return False
             upcoming = span._replace(position=bars.upcoming, metre=bars.metre)
-            readings, melody = (
-                [hearing.warm(span, self._reading, upcoming, outlook)],
-                hearing.melody_pitch(span),
-            )
-        elif hearing.symbols.latest >= 0 and not self._stated:
+            readings = [hearing.warm(span, self._reading, upcoming, outlook)]
+            melody = hearing.melody_pitch(span)
+        elif self._stated:
+            readings = [Reading(label, "symbol") for label in _likeliest(outlook, last_call)]
+        elif hearing.symbols.latest >= 0:
             readings = [Reading(hearing.symbols.latest, "symbol")]
-        if hearing.symbols.latest >= 0:
-            likeliest = outlook.expected.argsort()[: -_MOST_PREPARED - 1 : -1].tolist()
-            readings += [
-                Reading(x, "symbol") for x in likeliest if outlook.expected[x] > _WORTH_PREPARING
-            ]
         for reading in readings:
             seen = _observation(reading, bars.upcoming, bars.metre, melody)
-            if reading.label >= 0 and not outlook.knows(seen):
+            if reading.label >= 0 and seen not in outlook.branches:
                 outlook.after(seen)
                 return True
         return False
+
+    def foresee(self) -> dict[Input, Forecast]:
+        """The prepared answers that cannot depend on when the beat comes."""
+        hearing, found = self._hearing, dict[Input, Forecast]()
+        if not self._open or self.holding or hearing.listening or not hearing.symbols.unchanged:
+            return found
+        for position in (0, self._bars.upcoming) if self._reading.source == "symbol" else ():
+            (bars := copy(self._bars)).advance(position)
+            for seen, ready in self._outlook.branches.items():
+                if seen == Observation(seen.label, bars.position, bars.metre):
+                    found[Beat(position, seen.label)] = _forecast(ready, self.beat + 1, 0)
+                    if seen.label == hearing.symbols.latest:
+                        found[Beat(position)] = found[Beat(position, seen.label)]
+        return found
 
     def _take(self, reading: Reading, span: Span) -> None:
         self._reading, self._outlook = reading, self._before
@@ -179,12 +190,15 @@ class Performance:
             )
 
     def _send_forecast(self) -> None:
-        outlook = self._outlook
         self._revision += 1
-        self._sent = outlook.labels, outlook.confidence
-        self._emit(
-            Forecast(self.beat, self._revision, outlook.labels, outlook.confidence, outlook.chances)
+        forecast, early, self.sent_early = (
+            _forecast(self._outlook, self.beat, self._revision),
+            self.sent_early,
+            None,
         )
+        self._sent = forecast.labels, forecast.confidence
+        if not early or early.chances is not forecast.chances:
+            self._emit(forecast)
 
     def _send_heard(self, span: Span) -> None:
         label, source, _ = self._reading
@@ -210,3 +224,17 @@ class Performance:
 
 def _observation(reading: Reading, position: int, metre: int, melody: int) -> Observation:
     return Observation(reading.label, position, metre, reading.played, reading.certainty, melody)
+
+
+def _forecast(outlook: Outlook, beat: int, revision: int) -> Forecast:
+    return Forecast(beat, revision, outlook.labels, outlook.confidence, outlook.chances)
+
+
+def _likeliest(outlook: Outlook, last_call: bool) -> list[int]:
+    """Enough chords to be all but sure, up to a few; one more at the last call."""
+    labels, covered = [], 0.0
+    for label in outlook.expected.argsort()[::-1][: _MOST_PREPARED + last_call].tolist():
+        if covered < (_SURE if last_call else _LIKELY):
+            labels.append(label)
+        covered += outlook.expected.item(label)
+    return labels

@@ -104,9 +104,18 @@ def parse_ireal(title: str, music: str) -> Chart:
             _comment(re.sub(r"^\*\d\d", "", token[1:-1]), bar.marks)
     if marks:  # a direction may stand after the last bar line
         marks[-1].jump = marks[-1].jump or bar.marks.jump
+    _move_to_section_ends(marks)
     if not any(map(any, bars)):
         raise ForechordError("it has no chords")
     return Chart(title, [bars[index] for index in playing_order(marks)])
+
+
+def _move_to_section_ends(marks: list[Marks]) -> None:
+    """A long direction is written a bar or so early, to fit. It acts at the next double bar."""
+    for index, bar in enumerate(marks):
+        ends = (later for later in marks[index : index + 4] if later.double)
+        if bar.jump and not bar.double and (end := next(ends, None)):
+            end.jump, end.jump_ending, bar.jump = bar.jump, bar.jump_ending, ""
 
 
 def _comment(words: str, marks: Marks) -> None:

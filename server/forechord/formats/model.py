@@ -13,6 +13,7 @@ from forechord.formats.files import MEGABYTE, read_bytes
 MODEL_FORMAT = 1
 MANIFEST_KEY = "forechord"
 SHIPPED = Path(forechord_models.__file__).parent
+SHIPPED_STYLES = ("jazz", "rock")
 LARGEST_MODEL = 64 * MEGABYTE
 
 

@@ -12,11 +12,10 @@ import numpy as np
 
 from forechord.errors import ForechordError, quoted
 from forechord.formats.files import MEGABYTE, read_bytes
-from forechord.formats.model import SHIPPED
+from forechord.formats.model import SHIPPED, SHIPPED_STYLES
 from forechord.harmoniser.style import TABLES, Style
 
 STYLE_FORMAT = 1
-SHIPPED_STYLES = ("jazz", "rock")
 _LARGEST_UNPACKED = 128 * MEGABYTE
 _BOUNDS = {
     "changes": (169, 169, 169),

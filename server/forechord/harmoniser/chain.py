@@ -1,5 +1,6 @@
 """The default HMM of a style. A state is a chord relative to the tonic, and the one before it."""
 
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -31,15 +32,19 @@ class Chain(NamedTuple):
         return np.diag(1 - restless) + restless[:, None] * self.changes
 
 
-def _counted(
-    style: Style, name: str, shape: tuple[int, ...], columns: slice = slice(3)
-) -> np.ndarray:
-    rows, counts = style.table(name), np.zeros(shape, np.float32)
-    np.add.at(counts, tuple(rows[:, columns].T), rows[:, 3])
-    if style.base:
-        share = min(_BORROWED / style.base.table("changes")[:, 3].sum(), 1)
-        counts += share * _counted(style.base, name, shape, columns)
-    return counts
+def _rows(style: Style, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """A table's values and counts, with a little of the base style's."""
+    rows = style.table(name)
+    if not style.base:
+        return rows[:, :3], rows[:, 3].astype(float)
+    values, counts = _rows(style.base, name)
+    share = min(_BORROWED / style.base.table("changes")[:, 3].sum(), 1)
+    return np.concatenate([rows[:, :3], values]), np.concatenate([rows[:, 3], share * counts])
+
+
+def _tally(shape: tuple[int, ...], counts: np.ndarray, *indices: np.ndarray) -> np.ndarray:
+    cells = np.ravel_multi_index(indices, shape)
+    return np.bincount(cells, counts, prod(shape)).reshape(shape)
 
 
 def _smoothed(counts: np.ndarray, fallback: np.ndarray, weight: float) -> np.ndarray:
@@ -51,8 +56,9 @@ def _normalised(values: np.ndarray) -> np.ndarray:
 
 
 def build_chain(style: Style) -> Chain:
-    runs = _counted(style, "changes", (LABELS,) * 3)
-    pairs = runs.sum(0)
+    runs, times = _rows(style, "changes")
+    first, second, third = runs.T
+    pairs = _tally((LABELS, LABELS), times, second, third)
     seen = pairs.sum(0) * (np.arange(LABELS) != N) + 1e-3
     known = np.argsort(-seen, kind="stable")[:_CHORDS]
     common = np.argsort(-pairs[np.ix_(known, known)].ravel(), kind="stable")[: STATES - _CHORDS]
@@ -61,14 +67,19 @@ def build_chain(style: Style) -> Chain:
     remembers = before != N
 
     after_one = _smoothed(pairs[chords], _normalised(seen), 8)
-    after_two = _smoothed(runs[before, chords] * remembers[:, None], after_one, 8)
+    pair_state = np.zeros((LABELS, LABELS), int)
+    pair_state[before[remembers], chords[remembers]] = np.flatnonzero(remembers)
+    has_pair = pair_state > 0
+    triples = _tally(
+        (STATES, LABELS), times * has_pair[first, second], pair_state[first, second], third
+    )
+    after_two = _smoothed(triples, after_one, 8)
     # A change lands on the state that remembers where it came from, if there is one.
-    has_pair = np.zeros((LABELS, LABELS), bool)
-    has_pair[before[remembers], chords[remembers]] = True
     lands = np.where(remembers, before == chords[:, None], ~has_pair[np.ix_(chords, chords)])
     changes = _normalised(after_two[:, chords] * lands * (chords != chords[:, None]) + 1e-12)
 
-    holds = _counted(style, "holds", (3, LABELS, 2))
+    beats, counts = _rows(style, "holds")
+    holds = _tally((3, LABELS, 2), counts, *beats.T)
     overall = _normalised(holds.sum(1, keepdims=True) + 1)
     restless = _smoothed(holds, overall, 30)[:, chords, 1]
 
@@ -76,15 +87,16 @@ def build_chain(style: Style) -> Chain:
     final = _smoothed(pairs[:, N] * (ROOT == 0), _normalised(seen * (ROOT == 0)), 3) + 1e-5
     cadence = np.where(remembers & np.isin(ROOT[before], _CADENCE_ROOTS), 1, 0.3)
 
-    counted = _counted(style, "notes", (len(QUALITIES), 12), slice(2))
+    sung, counts = _rows(style, "notes")
+    counted = _tally((len(QUALITIES), 12), counts, *sung.T[:2])
     notes = np.log(12 * _smoothed(counted, _normalised(chroma()[1::12] + 0.25), 500))
-    by_label = [np.zeros(12), *(np.roll(row, root) for row in notes for root in range(12))]
+    turned = notes[:, (np.arange(12) - np.c_[:12]) % 12].reshape(-1, 12)
     return Chain(
         chords,
-        _smoothed(runs[N, N], _normalised(seen), 5)[chords] * ~remembers + 1e-12,
+        _smoothed(pairs[N], _normalised(seen), 5)[chords] * ~remembers + 1e-12,
         final[chords] * cadence,
         changes,
         restless,
         _normalised(holds.sum((0, 2)) + 1)[chords],
-        np.array(by_label, np.float32),
+        np.vstack([np.zeros(12), turned]).astype(np.float32),
     )

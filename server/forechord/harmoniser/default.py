@@ -104,7 +104,8 @@ class Harmoniser:
         temperature: float,
         seed: int,
     ) -> list[hmm.Path]:
-        chain, scale = self._chain, 1 / (temperature or 1)
+        # At temperature 1, the network counts once, as a probability should.
+        chain, scale = self._chain, 1 / (temperature * self.weights.learned or 1)
         bonus = self.weights.change * (1 - np.eye(len(chain.chords)))
         by_strength = [
             (np.log(chain.moves(r)) + bonus).astype(np.float32) * scale for r in chain.restless

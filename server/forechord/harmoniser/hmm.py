@@ -50,7 +50,7 @@ def sample(
     beliefs: Sequence[np.ndarray],
     moves: Sequence[np.ndarray],
     modulation: float,
-    rng: np.random.Generator,
+    rng: "np.random.Generator",
 ) -> Path:
     """One path, drawn in proportion to its probability, from the result of `forward`."""
     scores = [np.log(belief + 1e-300) for belief in beliefs]

@@ -1,11 +1,10 @@
 """The default HMM as a forward filter, run in onnxruntime a beat at a time."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from forechord.harmoniser.chain import Chain
 from forechord.harmoniser.melody_features import (
     GENRES,
     LIVE_FEATURES,
@@ -13,6 +12,9 @@ from forechord.harmoniser.melody_features import (
     live_features,
     note_weights,
 )
+
+if TYPE_CHECKING:
+    from forechord.harmoniser.chain import Chain
 
 MODULATION = 2e-4  # the chance, each beat, of a move to each other key
 
@@ -39,7 +41,7 @@ class Belief(NamedTuple):
 class MelodyFilter:
     def __init__(
         self,
-        chain: Chain,
+        chain: "Chain",
         genre: str,
         network: Callable[..., Sequence[np.ndarray]],
         weights: Weights = WEIGHTS,

@@ -83,7 +83,7 @@ function draw(picture) {
   const { heard, ahead, hits, status, count } = picture;
   if (!status) return;
   const playing = heard && (heard.label || heard.source !== "silence");
-  byId("chord").replaceChildren(...(count ? [String(count)] : playing ? chordParts(heard.chord) : ["–"]));
+  byId("chord").replaceChildren(...(count ? [String(count)] : playing ? chordParts(heard.chord) : ["\u00a0"]));
   byId("source").textContent = count ? "counting in" : (SOURCES[heard?.source] ?? "");
   byId("key").textContent = withSigns(picture.key ?? "–");
   byId("tempo").textContent = heard?.beat > 0 ? Math.round(60 / heard.period) : "–";
@@ -93,7 +93,9 @@ function draw(picture) {
   byId("hits").replaceChildren(...hits.map((hit) => element("i", hit ? "" : "miss")));
   byId("score").textContent = hits.length ? `${hits.filter(Boolean).length} of the last ${hits.length} came true` : "";
   const idle = status[0] === "waiting for clock" && !count;
-  byId("notice").textContent = picture.error || (idle ? "Press Start, or tap twice, and play a chord." : "");
+  const hint = idle ? "Press Start, or tap twice, and play a chord." : "";
+  byId("ahead").dataset.hint = hint || "Play a chord.";
+  byId("notice").textContent = picture.error || (playing ? hint : "");
   drawPlace(picture);
   drawHealth(status, picture.health);
 }

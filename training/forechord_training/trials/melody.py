@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -95,7 +96,10 @@ def melody_inputs(notes: Sequence[Note], offset: int = 0) -> list[Timed]:
 
 
 def live_scores(trial: Trial, genre: str, scores: Sequence[Score]) -> dict[str, Scores]:
-    parts, rng = trial.parts._replace(melody=load_melody(genre)), np.random.default_rng(trial.seed)
+    parts, rng = (
+        trial.parts._replace(melody=cache(partial(load_melody, genre))),
+        np.random.default_rng(trial.seed),
+    )
     results = defaultdict[str, Scores](Scores)
     for score in scores:
         tune, line = tune_of(score), melody_inputs(score.melody)

@@ -1,6 +1,6 @@
 """Reads chords from a keyboard, with a network and one rule: a plain chord is what it is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
 
 import numpy as np
@@ -15,7 +15,7 @@ _BASS_GAP = 4  # semitones
 
 
 class KeysListener:
-    def __init__(self, network: Network, rootless: bool) -> None:
+    def __init__(self, network: Callable[[], Network], rootless: bool) -> None:
         self._network, self._rootless = network, rootless
         self.keyboard = Keyboard()
         self.blocks: Changes[tuple[int, ...]] = Changes(())
@@ -23,9 +23,7 @@ class KeysListener:
         self.reset()
 
     def reset(self) -> None:
-        self._state: Sequence[np.ndarray] = [
-            np.zeros(s, np.float32) for s in self._network.shapes[2:]
-        ]
+        self._state: Sequence[np.ndarray] = ()
         self._cache: dict[tuple[Span, float], Sequence[np.ndarray]] = {}
 
     def note(self, pitch: int, velocity: int, bass: bool, time: float, period: float) -> None:
@@ -89,7 +87,9 @@ class KeysListener:
             return known
         features = self.keyboard.features(span.start, span.period, until)
         context = beat_context((until - span.start) / span.period, *span[1:])
-        outputs = self._network(features, context, *state)
+        network = self._network()
+        state = state or [np.zeros(shape, np.float32) for shape in network.shapes[2:]]
+        outputs = network(features, context, *state)
         if closed:
             self._cache[span, until] = outputs
         return outputs

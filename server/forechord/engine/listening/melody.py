@@ -1,6 +1,7 @@
 """Reads chords from a melody line, once each beat is over."""
 
 from collections import deque
+from collections.abc import Callable
 from math import inf
 
 import numpy as np
@@ -15,8 +16,8 @@ _LASTS = 32  # silent beats before the line counts as over
 
 
 class MelodyListener:
-    def __init__(self, melody_filter: MelodyFilter) -> None:
-        self.filter = melody_filter
+    def __init__(self, melody_filter: Callable[[], MelodyFilter]) -> None:
+        self._filter = melody_filter
         self._notes: deque[Note] = deque(maxlen=64)  # in seconds
         self.reset()
 
@@ -51,8 +52,8 @@ class MelodyListener:
 
     def _close(self, span: Span) -> Belief:
         if not self._closed or self._closed[0] != span:
-            row, last = beat_notes(self._in_beat(span), 1)[0], self._belief or self.filter.blank
-            self._closed = span, self.filter.step(last, row, strength(span.position, span.metre))
+            row, last = beat_notes(self._in_beat(span), 1)[0], self._belief or self._filter().blank
+            self._closed = span, self._filter().step(last, row, strength(span.position, span.metre))
         return self._closed[1]
 
     def closing(self, span: Span) -> np.ndarray | None:

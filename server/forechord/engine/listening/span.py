@@ -38,6 +38,10 @@ class Changes(Generic[T]):
         self._changes[_MOST_CHANGES - 1 :] = [(time, value)]
         self.latest = value
 
+    @property
+    def unchanged(self) -> bool:
+        return len(self._changes) == 1
+
     def at(self, time: float) -> T:
         for when, value in reversed(self._changes):
             if when <= time:
