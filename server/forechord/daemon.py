@@ -45,7 +45,12 @@ class Daemon:
         self._errors_left, self._errors_dropped = _ERRORS_AT_ONCE, 0
         self._running = True
         # Done in the first idle moments, so that start-up does not wait for them.
-        self._chores: list[Callable[[], object]] = [_return_spare_memory, parts.melody, parts.keys]
+        self._chores: list[Callable[[], object]] = [
+            gc.freeze,
+            _return_spare_memory,
+            parts.melody,
+            parts.keys,
+        ]
 
     def add(self, port: P) -> P:
         """Ports hear each output in the order in which they were added."""

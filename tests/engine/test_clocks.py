@@ -114,6 +114,14 @@ def test_a_new_tempo_keeps_the_phase():
     assert rig.engine.due == pytest.approx(rig.time + 0.5)
 
 
+def test_a_tempo_given_before_the_start_is_used():
+    rig = Rig(count_in=0)
+    rig.send(Tempo(60))
+    rig.send(Button("start"))
+    rig.wait(1)
+    assert rig.last(Heard).period == 1
+
+
 def test_taps_are_beats_and_the_clock_runs_on():
     rig = Rig(period=0.7)
     for gap in (0, 1, 1.04, 0.96):

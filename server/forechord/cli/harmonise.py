@@ -24,6 +24,9 @@ from forechord.theory.spelling import label_names
 from forechord.theory.symbols import parse_chord
 
 
+_LONGEST = 20_000
+
+
 def _lock(text: str) -> tuple[tuple[int, int], Chord]:
     found = re.fullmatch(r"\s*(\d{1,6})(?:[.:](\d{1,2}))?\s*=(.+)", text)
     if not found:
@@ -91,6 +94,8 @@ def harmonise(
     score, learned = read_score(file), find_style(style)
     if not score.melody:
         raise ForechordError(f"{file} has no melody notes")
+    if sum(score.metres) > _LONGEST:
+        raise ForechordError(f"{file} is over the limit of {_LONGEST:,} beats; split it")
     if method == "cremo":
         if lock or count > 1 or temperature:
             raise click.UsageError("--lock, --count and --temperature need the default method")

@@ -26,7 +26,7 @@ _HINTS = {
     "auto": "no clock has come; send /beat, start MIDI clock, or use --clock internal or tap",
     "osc": "no clock has come; send /beat",
     "midi": "no clock has come; start the device that sends MIDI clock",
-    "tap": "no clock has come; tap twice",
+    "tap": "no clock has come; send /tap twice, or map a pedal with --control tap=soft",
     "internal": "send /start",
     "link": "joining the Link session",
 }
@@ -67,7 +67,7 @@ class Engine:
                 event.pitch, event.velocity, time
             ),
             events.Metre: lambda event, _: self._bars.set_metre(event.beats),
-            events.Tempo: lambda event, time: self._clocks.active.set_tempo(event.bpm, time),
+            events.Tempo: lambda event, time: self._clocks.set_tempo(event.bpm, time),
             events.Button: lambda event, time: getattr(self, f"_press_{event.name}")(time),
             events.Hold: lambda event, _: setattr(self._performance, "holding", event.on),
             events.MidiClock: self._midi_clock,

@@ -16,6 +16,7 @@ from forechord.theory.score import Chart
 LINK = re.compile(r"""href=(["'])irealb(ook)?://(.*?)\1|irealb(ook)?://([^\r\n]*)""", re.DOTALL)
 _SCRAMBLED = "1r34LbKcu7"
 _BLOCK = 50
+_LONGEST_SONG = 10_000
 _TOKEN = re.compile(
     r"[A-GW][b#]?(?:sus|alt|add|maj|min|[-+^\dhob#])*(?:\*[^*|\s]*\*)?(?:/[A-G][b#]?)?"
     r"| +|<[^>]*>|\([^)]*\)|\*\w|T\d\d|N\d|[^,slYfU]"
@@ -64,6 +65,8 @@ class _Bar:
 
 
 def parse_ireal(title: str, music: str) -> Chart:
+    if len(music) > _LONGEST_SONG:
+        raise ForechordError(f"it is over the limit of {_LONGEST_SONG:,} characters")
     bars: list[tuple[int, ...]] = []
     marks: list[Marks] = []
     bar, metre, owed = _Bar(), 4, False

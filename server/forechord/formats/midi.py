@@ -17,7 +17,7 @@ from forechord.theory.score import LONGEST_SCORE, Note
 
 DRUMS = 9
 SUSTAIN = 64
-LARGEST_MIDI = 4 * MEGABYTE
+LARGEST_MIDI = 2 * MEGABYTE
 TICKS = 480
 
 

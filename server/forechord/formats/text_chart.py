@@ -9,10 +9,11 @@ from math import gcd
 from forechord.errors import ForechordError, quoted
 from forechord.theory.alphabet import parse_label
 from forechord.theory.bars import beats_in_bar, share_bar
-from forechord.theory.repeats import Marks, playing_order
+from forechord.theory.repeats import MOST_BARS, Marks, playing_order
 from forechord.theory.score import Chart
 
 CHART_FORMAT = 1
+LONGEST_LINE = 10_000
 _LOOKALIKES = {
     "│": "|",
     "¦": "|",
@@ -43,7 +44,11 @@ def parse_chart(text: str, title: str = "") -> Chart:
     reader = _Reader(barred="|" in text)
     for number, line in enumerate(text.splitlines(), 1):
         try:
-            reader.line(line.strip())
+            if len(line) > LONGEST_LINE or len(reader.bars) > MOST_BARS:
+                raise ForechordError(
+                    f"over the limit of {LONGEST_LINE:,} characters a line, or {MOST_BARS:,} bars"
+                )
+            reader.line(" ".join(line.split()))
         except ForechordError as error:
             raise ForechordError(f"line {number}: {error}") from error
     if not reader.bars:

@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -47,6 +48,10 @@ class Book:
             self.entries = [self.entries[self.find(title)] for title in set_list] + self.entries
             self._set_length = len(set_list)
 
+    @cached_property
+    def _names(self) -> list[str]:
+        return [_plain(title) for title in self.titles]
+
     def moved(self, places: np.ndarray, beats: np.ndarray | int) -> np.ndarray:
         """Places some beats on, round each tune's form."""
         tunes = self.tunes[places]
@@ -58,7 +63,7 @@ class Book:
 
     def find(self, title: str) -> int:
         """The entry with this title, or the only one whose title contains it."""
-        wanted, names = _plain(title), [_plain(self.titles[tune]) for tune in self.entries]
+        wanted, names = _plain(title), [self._names[tune] for tune in self.entries]
         if wanted in names:
             return names.index(wanted)
         found = {name: entry for entry, name in reversed(list(enumerate(names))) if wanted in name}

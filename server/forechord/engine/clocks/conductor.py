@@ -29,3 +29,8 @@ class Conductor:
             self.active.running = False
             self.active = clock
         return True
+
+    def set_tempo(self, bpm: float, time: float) -> None:
+        """MIDI clock and Link keep their senders' tempo."""
+        for clock in (self.internal, self.tap, self.osc):
+            clock.set_tempo(bpm, time)
