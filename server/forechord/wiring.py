@@ -73,16 +73,23 @@ def _midi(daemon: Daemon, config: Config, news: list[str]) -> "MidiOut | None":
     from forechord.ports.midi_out import MidiOut
     from forechord.ports.midi_routing import Router
 
-    out, links = None, (daemon.mailbox, daemon.post)
+    out = None
     if config.midi_out:
-        out = daemon.add(MidiOut(config.midi_out, config.midi_backend, config.midi_channel, *links))
+        out = daemon.add(
+            MidiOut(config.midi_out, config.midi_backend, config.midi_channel, daemon.post)
+        )
         news.append(f"MIDI out: {out.device.name}")
         if not config.teach:
             daemon.add(ChordPlayer(out))
     for name in config.midi_in:
         router = Router(config.role, dict(config.control))
         port = MidiIn(
-            name, config.midi_backend, router, out.is_echo if out else lambda *_: False, *links
+            name,
+            config.midi_backend,
+            router,
+            out.is_echo if out else lambda *_: False,
+            daemon.mailbox,
+            daemon.post,
         )
         news.append(f"MIDI in: {daemon.add(port).device.name}")
     return out

@@ -81,12 +81,12 @@ def test_fine_tuning_learns_a_players_charts(tmp_path):
     text = "| Csus2 | F#m6 | Ebaug | Asus4 | Dbm | G6 | Bdim | E7 |"
     (tmp_path / "odd.txt").write_text(text)
     result = forechord(
-        "train", "--charts", "odd.txt", "--epochs", 2, "--out", "mine.onnx", cwd=tmp_path
+        "train", "--charts", "odd.txt", "--epochs", 3, "--out", "mine.onnx", cwd=tmp_path
     )
-    assert "epoch 2/2" in result.stderr and result.returncode == 0, result.stderr
+    assert "epoch 3/3" in result.stderr and result.returncode == 0, result.stderr
     chart = parse_chart(text)
     before, after = (
         stepped(forecaster, chart.beats[:-4])[0][np.arange(28), 3, chart.labels[4:]].mean()
         for forecaster in (parts().forecaster, load_forecaster(str(tmp_path / "mine.onnx"), 169))
     )
-    assert after > before + 0.2
+    assert after > 5 * before

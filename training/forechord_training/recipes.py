@@ -65,7 +65,7 @@ class Recipe:
         # Enough performances of a small book for several steps an epoch, each played differently.
         mix = list(charts) * max(1, 20_000 // sum(map(len, charts)))
         recall.train(
-            step.network, mix, charts, epochs=self.epochs, seed=self.seed, runs=self.runs, rate=3e-4
+            step.network, mix, charts, epochs=self.epochs, seed=self.seed, runs=self.runs, rate=5e-4
         )
         origin = {key: value for key, value in base_manifest.items() if key != "labels"}
         self._export_recall(step, charts, self._manifest("recall", charts) | {"base": origin})

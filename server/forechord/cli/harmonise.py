@@ -23,7 +23,6 @@ from forechord.theory.chord import Chord
 from forechord.theory.spelling import label_names
 from forechord.theory.symbols import parse_chord
 
-
 _LONGEST = 20_000
 
 

@@ -1,7 +1,6 @@
 """Keeps a MIDI port open across unplugging and replugging."""
 
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from time import sleep
@@ -11,11 +10,11 @@ from forechord.errors import ForechordError
 from forechord.ports import midi_backend
 from forechord.ports.midi_backend import CLIENT, VIRTUAL, choose, explained, hushed
 
-_CHECK_EVERY = 0.5  # seconds
+CHECK_EVERY = 0.25  # seconds
 
 
 class MidiDevice:
-    """An input if given `receive`, else an output. `changed` is called from a watching thread."""
+    """An input if given `receive`, else an output."""
 
     def __init__(
         self,
@@ -26,18 +25,15 @@ class MidiDevice:
     ) -> None:
         self._changed, self._receive = changed, receive
         self._backend = midi_backend.backend(backend)
-        self._closing = threading.Event()
-        self._thread: threading.Thread | None = None
+        self._names: Callable[[], list[str]] | None = None
         with hushed(), explained(f"open the MIDI {'input' if receive else 'output'} {wanted!r}"):
             if wanted == VIRTUAL:
                 self.name = f"{CLIENT} {'in' if receive else 'out'}"
                 self.port = self._open(self.name, virtual=True)
                 return
             self._names = self._lister()
-            self.name = choose(wanted, self._names())
+            self.name = self._current = choose(wanted, self._names())
             self.port = self._open(self.name)
-        self._thread = threading.Thread(target=self._watch, daemon=True)
-        self._thread.start()
 
     def _lister(self) -> Callable[[], list[str]]:
         """One lasting client: mido makes two for every listing, which makes JACK drop messages."""
@@ -55,34 +51,32 @@ class MidiDevice:
             return self._backend.open_input(name, callback=self._receive, **options)
         return self._backend.open_output(name, **options)
 
-    def _watch(self) -> None:
-        current = self.name
-        while not self._closing.wait(_CHECK_EVERY):
-            try:
-                with explained("list ports"):
-                    names = self._names()
-                    if self.port is None:
-                        current = next(name for name in names if _same_device(name, self.name))
-                        self.port = self._open(current)
-                        self._changed(self.name, True)
-                if current not in names:
-                    raise ForechordError("unplugged")
-            except ForechordError:
-                if self.port is not None:
-                    self._release()
-                    self._changed(self.name, False)
+    def check(self) -> None:
+        """Notice an unplugging or a replugging.
 
-    def _release(self) -> None:
+        This must run on the thread that opened the port: CoreMIDI only refreshes its list there.
+        """
+        if not self._names:
+            return
+        try:
+            with explained("list ports"):
+                names = self._names()
+                if self.port is None:
+                    self._current = next(name for name in names if _same_device(name, self.name))
+                    self.port = self._open(self._current)
+                    self._changed(self.name, True)
+            present = self._current in names
+        except ForechordError:
+            present = False
+        if not present and self.port is not None:
+            self.close()
+            self._changed(self.name, False)
+
+    def close(self) -> None:
         port, self.port = self.port, None
         if port is not None:
             with suppress(Exception):  # the device may already be gone
                 (close_input if self._receive else type(port).close)(port)
-
-    def close(self) -> None:
-        self._closing.set()
-        if self._thread:
-            self._thread.join(1)
-        self._release()
 
 
 def close_input(port: Any) -> None:

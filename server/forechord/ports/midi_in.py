@@ -7,12 +7,14 @@ from typing import Any
 
 from forechord.engine.events import Device
 from forechord.ports.mailbox import Mailbox
-from forechord.ports.midi_device import MidiDevice
+from forechord.ports.midi_device import CHECK_EVERY, MidiDevice
 from forechord.ports.midi_routing import Router
 from forechord.ports.port import Port, Post
 
 
 class MidiIn(Port):
+    due = 0.0
+
     def __init__(
         self,
         name: str,
@@ -35,7 +37,11 @@ class MidiIn(Port):
                 self._post(event, time)
 
     def _changed(self, name: str, present: bool) -> None:
-        self._mailbox.put(partial(self._post, Device(name, present), perf_counter()))
+        self._post(Device(name, present), perf_counter())
+
+    def wake(self, now: float) -> None:
+        self.due = now + CHECK_EVERY
+        self.device.check()
 
     def health(self) -> Mapping[str, tuple[bool, str]]:
         present = self.device.port is not None

@@ -3,15 +3,13 @@
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 from time import perf_counter, sleep
 from typing import Any
 
 import mido
 
 from forechord.engine.events import Device
-from forechord.ports.mailbox import Mailbox
-from forechord.ports.midi_device import MidiDevice
+from forechord.ports.midi_device import CHECK_EVERY, MidiDevice
 from forechord.ports.port import Port, Post
 
 _ECHO = 0.1  # seconds within which a thru or loopback port returns a note
@@ -19,10 +17,10 @@ _ALL_NOTES_OFF = 123
 
 
 class MidiOut(Port):
-    def __init__(
-        self, name: str, backend: str | None, channel: int, mailbox: Mailbox, post: Post
-    ) -> None:
-        self._channel, self._mailbox, self._post = channel - 1, mailbox, post
+    due = 0.0
+
+    def __init__(self, name: str, backend: str | None, channel: int, post: Post) -> None:
+        self._channel, self._post = channel - 1, post
         self._sounding: set[int] = set()
         self._sent: deque[tuple[float, int, bool]] = deque(maxlen=256)
         self.device = MidiDevice(name, backend, self._changed)
@@ -47,7 +45,7 @@ class MidiOut(Port):
 
     def _send(self, kind: str, **values: int) -> None:
         if (port := self.device.port) is not None:
-            with suppress(Exception):  # unplugged, and the watcher is about to say so
+            with suppress(Exception):  # unplugged, as the next check will say
                 port.send(mido.Message(kind, channel=self._channel, **values))
 
     def is_echo(self, message: Any, time: float) -> bool:
@@ -62,13 +60,14 @@ class MidiOut(Port):
         return False
 
     def _changed(self, name: str, present: bool) -> None:
-        self._mailbox.put(partial(self._replugged, Device(name, present, is_input=False)))
-
-    def _replugged(self, event: Device) -> None:
         # The synth may still hold whatever was down when its cable came out.
         self.silence()
         self._send("control_change", control=_ALL_NOTES_OFF)
-        self._post(event, perf_counter())
+        self._post(Device(name, present, is_input=False), perf_counter())
+
+    def wake(self, now: float) -> None:
+        self.due = now + CHECK_EVERY
+        self.device.check()
 
     def health(self) -> Mapping[str, tuple[bool, str]]:
         present = self.device.port is not None
