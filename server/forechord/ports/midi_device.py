@@ -11,6 +11,10 @@ from forechord.ports import midi_backend
 from forechord.ports.midi_backend import CLIENT, VIRTUAL, choose, explained, hushed
 
 CHECK_EVERY = 0.25  # seconds
+# With its server gone, RtMidi's JACK output spins for ever once about 2,300 messages have queued.
+_PROVE_AFTER = 1000
+# After that, using or freeing any client of the dead server would crash the process.
+_abandoned: list[object] = []
 
 
 class MidiDevice:
@@ -25,6 +29,7 @@ class MidiDevice:
     ) -> None:
         self._changed, self._receive = changed, receive
         self._backend = midi_backend.backend(backend)
+        self._unproven = 0
         self._names: Callable[[], list[str]] | None = None
         with hushed(), explained(f"open the MIDI {'input' if receive else 'output'} {wanted!r}"):
             if wanted == VIRTUAL:
@@ -51,11 +56,29 @@ class MidiDevice:
             return self._backend.open_input(name, callback=self._receive, **options)
         return self._backend.open_output(name, **options)
 
+    def send(self, message: Any) -> None:
+        if self.port is not None and not _abandoned and self._unproven < 2 * _PROVE_AFTER:
+            self._unproven += self.port.api == "UNIX_JACK"
+            with suppress(Exception):  # unplugged, as the next check will say
+                self.port.send(message)
+
+    def _server_lives(self) -> bool:
+        """A dead JACK server still lists its ports, but lets no new client in."""
+        self._unproven = 0
+        with suppress(ForechordError), hushed(), explained("reach JACK"):
+            return bool(self._backend.get_input_names())
+        return False
+
     def check(self) -> None:
         """Notice an unplugging or a replugging.
 
         This must run on the thread that opened the port: CoreMIDI only refreshes its list there.
         """
+        dead = _abandoned or (self._unproven > _PROVE_AFTER and not self._server_lives())
+        if dead and (self.port is not None or self._names):
+            _abandoned.append((self.port, self._names))
+            self.port = self._names = None
+            self._changed(self.name, False)
         if not self._names:
             return
         try:

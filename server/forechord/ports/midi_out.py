@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Mapping
-from contextlib import suppress
 from time import perf_counter, sleep
 from typing import Any
 
@@ -44,9 +43,7 @@ class MidiOut(Port):
         self._send("note_on" if velocity else "note_off", note=pitch, velocity=velocity)
 
     def _send(self, kind: str, **values: int) -> None:
-        if (port := self.device.port) is not None:
-            with suppress(Exception):  # unplugged, as the next check will say
-                port.send(mido.Message(kind, channel=self._channel, **values))
+        self.device.send(mido.Message(kind, channel=self._channel, **values))
 
     def is_echo(self, message: Any, time: float) -> bool:
         """Whether an incoming note is one of ours come back. Each of ours excuses one."""
