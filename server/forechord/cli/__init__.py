@@ -1,6 +1,7 @@
 """The command line. Each command is imported only when it is run, so that each starts quickly."""
 
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -57,6 +58,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many lasting objects and little garbage; sweeping them costs a fifth of start-up.
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # so that a piped chart reads back on Windows
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         sys.exit(cli.main(prog_name="forechord", standalone_mode=False) or 0)
     except click.UsageError as error:

@@ -6,10 +6,10 @@ from forechord.engine.frames import LONGEST_LAG
 from forechord.engine.outlook import REST, Observation
 from forechord.theory.alphabet import HORIZON, LABELS
 
-# Evidence in nats, chosen on validation tunes.
+# Evidence, in nats.
 _SAME_NOTE, _SAME_HELD, _OTHER_NOTE, _OTHER_CHORD = 1.3, 0.25, -1.2, -1.0
 _NEEDED, _MOST = 8.0, 14.0
-WITH_CHORDS, ALONE = 0.25, 0.95  # the share of the forecast that a sure match may take
+_WITH_CHORDS, _ALONE = 0.15, 0.95  # the share of the forecast that a sure match may take
 _UNPLAYED = -1
 _STEPS = np.arange(HORIZON)
 
@@ -40,7 +40,7 @@ class MelodyMemory:
             evidence += _OTHER_CHORD * (chords != seen.label)
         scores = (evidence + (0 if self._scores is None else self._scores)).clip(0, _MOST)
         scores[np.arange(1, LONGEST_LAG + 1) % seen.metre != 0] = 0
-        return MelodyMemory(past, scores, WITH_CHORDS if seen.played else ALONE)
+        return MelodyMemory(past, scores, _WITH_CHORDS if seen.played else _ALONE)
 
     def blend(self, chances: np.ndarray) -> np.ndarray:
         if self._past is None or self._scores is None:

@@ -11,7 +11,6 @@ CONTEXT = 3 + len(GENRES)
 _RECENT = 6
 _DECAYS = np.array([0.75, 0.93, 0.995], np.float32)
 LIVE_FEATURES = 3 * _RECENT + 2 + 2 * len(_DECAYS)
-WHOLE_FEATURES = 3 * 5 + 2 * 9 + 1
 
 
 def beat_notes(notes: Sequence[Note], beats: int) -> np.ndarray:

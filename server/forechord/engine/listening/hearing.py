@@ -11,13 +11,15 @@ from forechord.engine.listening.span import SCRIPTED, Changes, Span
 from forechord.engine.outlook import REST, Outlook
 
 # Exponents on each kind of evidence, chosen on validation tunes.
-EXPECTATION_WITH_KEYS = 0.3
-MELODY_WITH_KEYS = 0.15
-EXPECTATION_WITH_MELODY = 0.1
+_EXPECTATION_WITH_KEYS = 0.35
+_MELODY_WITH_KEYS = 0.25
+_EXPECTATION_WITH_MELODY = 0.1
 _MELODY_TRUST = 0.75  # the filter counts shared notes twice, and so is surer than it should be
 _DOUBT = 0.004  # added to every expectation, so that the player can always overrule it
 _KNOWN = 0.7  # mean confidence at which the form counts as known
 _SYMBOLS_LAST = 8  # beats for which a chord symbol outranks the keys
+_GAP = 4  # beats
+_STALE = 0.7  # the certainty of a chord that nobody is playing any more
 _KEYS_LAST = 32  # silent beats for which the keyboard's listener keeps running
 
 
@@ -133,33 +135,30 @@ class Hearing:
             return Reading(symbol, "symbol")
         has_keys = self._keys_age < _KEYS_LAST and symbol != UNKNOWN
         silent = not has_keys or self.keys.silent(span, max(until, min(cutoff, self.keys.touched)))
-        known = self._knows_form(outlook)
-        if silent and known:
+        if silent and self._knows_form(outlook):
             return Reading(int(outlook.expected.argmax()), "expected")
-        expected = outlook.expected + _DOUBT
         melody = None
         if self.melody.active:
             melody = (
                 self.melody.closing(span) if melody_over else self.melody.opening(span, unsettled)
             )
-        if has_keys and not (
-            silent and (self._last.label < 0 or (melody is not None and self._keys_age > 4))
-        ):
+        # A gap in the comping is still the keyboard's, until it is long and a melody goes on.
+        laid_out = self._last.label < 0 or (melody is not None and self._keys_age > _GAP)
+        if has_keys and not (silent and laid_out):
             block = self.keys.blocks.at(cutoff)
             if len(block) == 1:
                 return Reading(block[0], "keys")
-            chances = self.keys.chances(span, until, unsettled) * expected**EXPECTATION_WITH_KEYS
-            if melody is not None:
-                chances *= (melody + _DOUBT) ** MELODY_WITH_KEYS
-            return Reading(max(block, key=chances.item) if block else int(chances.argmax()), "keys")
+            heard = self.keys.chances(span, until, unsettled)
+            # Over a bass note the keys speak for themselves, and expectation only adds errors.
+            expected = None if self.keys.has_bass(span, until) else outlook.expected
+            return _from_keys(heard, block, expected, melody)
         if melody is not None:
-            label = int((melody * expected**EXPECTATION_WITH_MELODY).argmax())
+            label = int((melody * (outlook.expected + _DOUBT) ** _EXPECTATION_WITH_MELODY).argmax())
             return Reading(label, "melody", round(_MELODY_TRUST * melody.item(label), 2))
         if symbol == UNKNOWN and outlook.seen:
-            return Reading(
-                int(outlook.expected.argmax()), "unknown", round(float(expected.max()), 1) * 0.99
-            )
-        return Reading(self._last.label, "unknown" if symbol == UNKNOWN else "silence", 0.7)
+            label = int(outlook.expected.argmax())
+            return Reading(label, "unknown", round(0.9 * outlook.expected.item(label), 2))
+        return Reading(self._last.label, "unknown" if symbol == UNKNOWN else "silence", _STALE)
 
     def _knows_form(self, outlook: Outlook) -> bool:
         if not outlook.seen:
@@ -171,3 +170,20 @@ class Hearing:
 
 def _following(previous: Span, span: Span) -> Span:
     return Span(previous.start + previous.period, previous.period, span.position, span.metre)
+
+
+def _from_keys(
+    heard: np.ndarray,
+    block: tuple[int, ...],
+    expected: np.ndarray | None,
+    melody: np.ndarray | None,
+) -> Reading:
+    """`block` holds the names of a plain chord that has more than one."""
+    chances = heard
+    for evidence, weight in ((expected, _EXPECTATION_WITH_KEYS), (melody, _MELODY_WITH_KEYS)):
+        if evidence is not None:
+            chances = chances * (evidence + _DOUBT) ** weight
+    if block:
+        return Reading(max(block, key=chances.item), "keys")
+    label = int(chances.argmax())
+    return Reading(label, "keys", round(0.55 + 0.35 * heard.item(label), 1))

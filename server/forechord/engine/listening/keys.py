@@ -11,6 +11,7 @@ from forechord.engine.listening.span import PUSH, Changes, Span
 from forechord.theory.voicings import block_labels
 
 _BASS_MEMORY = 2.4  # beats for which a low note still stands under the chords after it
+_BASS_BELOW = 50
 _BASS_GAP = 4  # semitones
 
 
@@ -67,6 +68,13 @@ class KeysListener:
         return not any(
             stroke.onset <= until and (stroke.onset >= since or stroke.ended > until)
             for stroke in reversed(self.keyboard.strokes)
+        )
+
+    def has_bass(self, span: Span, until: float) -> bool:
+        since = span.start - span.period / 2
+        return any(
+            stroke.pitch < _BASS_BELOW and stroke.onset <= until and stroke.ended > since
+            for stroke in self.keyboard.strokes
         )
 
     def chances(self, span: Span, until: float, closed: Span | None = None) -> np.ndarray:
