@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -26,12 +26,14 @@ from forechord_training.export import export, load_weights
 from forechord_training.keys import training as keys
 from forechord_training.keys.network import RECURRENT, ListenerStep
 from forechord_training.melody import training as melody
-from forechord_training.melody.network import FilterStep
+from forechord_training.melody.network import Committee, FilterStep
 from forechord_training.paper.training import Trainer
 from forechord_training.paper.windows import windows_of
 from forechord_training.recall import training as recall
 from forechord_training.recall.network import Recall, RecallStep
 from forechord_training.recall.performances import as_written
+
+_MEMBERS = 4
 
 
 @dataclass
@@ -103,10 +105,9 @@ class Recipe:
     def melody(self) -> None:
         """Writes both networks and both styles into the folder `out`."""
         sheets = lead_sheets(self.data, self.repertoire)
-        whole, live = (
-            melody.train_emission(sheets, live, self.epochs, self.seed, self.runs)
-            for live in (False, True)
-        )
+        train = partial(melody.train_emission, sheets, epochs=self.epochs, runs=self.runs)
+        whole = Committee(train(live=False, seed=self.seed + member) for member in range(_MEMBERS))
+        live = train(live=True, seed=self.seed)
         about = {"command": self.command, "seed": self.seed}
         self.out.mkdir(parents=True, exist_ok=True)
         for genre in SHIPPED_STYLES:

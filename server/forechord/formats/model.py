@@ -24,6 +24,7 @@ class Model:
         options.log_severity_level = 4
         content = read_bytes(path, LARGEST_MODEL)
         try:
+            content.index(MANIFEST_KEY.encode())  # loading a stranger's graph could cost anything
             self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
             metadata = self._session.get_modelmeta().custom_metadata_map
             self.manifest: dict[str, Any] = json.loads(metadata[MANIFEST_KEY])

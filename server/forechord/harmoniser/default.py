@@ -36,7 +36,7 @@ class Weights(NamedTuple):
     fresh: float  # a bonus for an unused chord where it fits best, since it also uses fewer
 
 
-WEIGHTS = Weights(learned=2, rarity=0.4, rare=0.02, counted=0.1, change=1.5, fresh=8.5)
+WEIGHTS = Weights(learned=2, rarity=0.25, rare=0.02, counted=0.1, change=1.5, fresh=8.5)
 
 
 class Harmoniser:

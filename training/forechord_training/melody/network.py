@@ -1,5 +1,7 @@
 """The learned emission, and the HMM's forward step around it."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 
@@ -29,6 +31,18 @@ class Emission(nn.Module):
         hidden = (self.judge(hidden) + self.rivals(hidden.mean(-2, keepdim=True))).relu()
         logits = self.qualities(hidden).float().transpose(-1, -2).flatten(-2)
         return torch.cat([logits[..., :1] * 0 - 30, logits.log_softmax(-1)], -1)
+
+
+class Committee(nn.Module):
+    """The mean opinion of several networks: one alone is at the mercy of a small corpus."""
+
+    def __init__(self, members: Iterable[Emission]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, features: Tensor, context: Tensor) -> Tensor:
+        opinions = torch.stack([member(features, context) for member in self.members])
+        return opinions.mean(0).log_softmax(-1)
 
 
 class FilterStep(nn.Module):

@@ -17,7 +17,7 @@ from forechord_training.melody.network import Emission
 from forechord_training.optimiser import hidden_matrices
 
 _BATCH = 512
-_POP_SHARE = 0.3  # there is far more pop than the genres that are shipped
+_POP_SHARE = 0.5  # there is far more pop than the genres that are shipped
 _FEWEST_TUNES = {"jazz": 4, "rock": 3}
 
 

@@ -1,0 +1,41 @@
+import re
+
+import numpy as np
+from support import KETTLE, TRAM, corpus, forechord, parts
+
+from forechord.engine.events import Settled
+from forechord.theory.alphabet import ROOT
+from forechord_training.corpora.chords import READERS
+from forechord_training.corpora.tune import Tune
+from forechord_training.keys.comping import TRAINED, UNSEEN, comp
+from forechord_training.keys.training import examples
+from forechord_training.trials.keys import key_inputs, template_labels
+from forechord_training.trials.playing import only, play
+
+TUNE = Tune.from_bars("", "", [*TRAM.bars, *KETTLE.bars])
+
+
+def test_the_test_patterns_are_not_trained_on():
+    assert not any(set(trained) & set(unseen) for trained, unseen in zip(TRAINED, UNSEEN))
+
+
+def test_the_listener_beats_templates_on_new_comping():
+    takes = [comp(TUNE, UNSEEN, True, np.random.default_rng(seed)) for seed in range(6)]
+    heard = [
+        [beat.label for beat in only(Settled, play(parts(), key_inputs(take)))] for take in takes
+    ]
+    templates = np.array([template_labels(take) for take in takes])
+    assert (templates == TUNE.labels).mean() < 0.9 < (np.array(heard) == TUNE.labels).mean()
+
+
+def test_training_examples_line_up_with_their_labels():
+    rng = np.random.default_rng(0)
+    features, _, labels = examples(comp(TUNE, TRAINED._replace(basses=["held"]), True, rng), rng)
+    fingered_low = features[:, 1, :, 0]
+    assert (fingered_low.argmax(1) == ROOT[labels]).mean() > 0.9
+
+
+def test_evaluate_book():
+    printed = forechord("evaluate", "book", "--data", corpus(*READERS), "--tunes", 4).stdout
+    helped, alone = re.search(r"As written \| 4 \| (\S+) \| (\S+)", printed).groups()
+    assert float(helped) > 85 > float(alone)
