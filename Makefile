@@ -29,7 +29,7 @@ dev: .venv/installed
 # PyPI's torch for Linux brings gigabytes of CUDA, so ask for the CPU build first.
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(DEV)/python -m pip install --quiet --retries 1 $(TORCH) --extra-index-url https://download.pytorch.org/whl/cpu
+	$(DEV)/python -m pip install --quiet --retries 1 --no-deps $(TORCH) --extra-index-url https://download.pytorch.org/whl/cpu
 	$(DEV)/python -m pip install --quiet -e '.[dev]' $(TORCH)
 	$(DEV)/python -m compileall -q server training
 	touch $@
