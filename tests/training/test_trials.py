@@ -1,7 +1,6 @@
 import re
 
 import numpy as np
-from support import KETTLE, TRAM, corpus, forechord, parts
 
 from forechord.engine.events import Settled
 from forechord.theory.alphabet import ROOT
@@ -11,6 +10,7 @@ from forechord_training.keys.comping import TRAINED, UNSEEN, comp
 from forechord_training.keys.training import examples
 from forechord_training.trials.keys import key_inputs, template_labels
 from forechord_training.trials.playing import only, play
+from support import KETTLE, TRAM, corpus, forechord, parts
 
 TUNE = Tune.from_bars("", "", [*TRAM.bars, *KETTLE.bars])
 
