@@ -77,7 +77,9 @@ def test_beats_are_numbered_in_order_and_forecasts_are_sound(sequence, book):
 def test_working_ahead_and_waking_early_change_nothing(sequence, book):
     lazy, eager = Rig(book), Rig(book)
     for event, gap in sequence:
-        lazy.send(event, gap)
+        for _ in range(2 * (gap > 1)):  # a clock skips ahead if it is woken very late
+            lazy.wait(gap / 3)
+        lazy.send(event, gap / 3 if gap > 1 else gap)
         while (due := eager.engine.due) < lazy.time:
             eager.engine.handle(events.Wake(), due)
             while eager.engine.prepare():

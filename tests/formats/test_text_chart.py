@@ -34,6 +34,8 @@ def test_chords_share_a_bar():
         ("| C | Segno D To Coda | E D.S. al Coda |\nCoda\n| F |", "C D E D F"),
         ("|: C |1. D :|2. E Fine | F | D.C. al Fine", "C D C E F C E"),
         ("Dm7 G7 C", "D G C"),
+        ("Key: G\nVerse: G D\nChorus: C G", "G D C G"),
+        ("| C |    |  | F |\n|   | G :| |: A :|", "C C C F F G C C C F F G A A"),
         ("C:maj7 D:min", "C D"),
     ],
 )

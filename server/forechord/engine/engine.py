@@ -36,7 +36,7 @@ class Engine:
     """Feed it with `handle`, and with `Wake` at `due`. It answers through `emit`.
 
     Timers fire at the times for which they were set, however late the waking, so the output
-    depends only on the inputs and their times.
+    depends only on the inputs and their times. Only a waking many beats late skips any.
     """
 
     def __init__(

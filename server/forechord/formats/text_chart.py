@@ -35,6 +35,8 @@ _DIRECTION = re.compile(
     re.IGNORECASE,
 )
 _SECTION = re.compile(r"^(?:\[[^\]|]*\]|[^\W\d_][\w' ]*:(?=\s|$))")
+_ABOUT = re.compile(r"title|key|tuning|composer", re.IGNORECASE)
+_EMPTY_BAR = re.compile(r"(?<![:|]\|)(?<=\|) (?=\|(?![:|\]]))")
 _PLAIN = Marks()
 
 
@@ -77,6 +79,10 @@ class _Reader:
         elif header := _HEADER.fullmatch(line):
             if not self._barred and _is_chord_line(line):
                 self._bars("|".join(_tokens(line)))
+            elif (
+                len(_tokens(header[2])) > 1 and _is_chord_line(header[2]) and not _ABOUT.match(line)
+            ):
+                self.line(header[2])  # a section's name, and then its chords
             else:
                 self._header(header[1].lower(), header[2].strip())
         elif not self._barred and (self.bars or _mostly_chords(line)):
@@ -103,6 +109,8 @@ class _Reader:
             self._cell(name)
 
     def _bars(self, line: str) -> None:
+        if "| |" in line:
+            line = _EMPTY_BAR.sub(" . ", line)
         if ":" not in line and "]" not in line:
             for cell in line.split("|"):
                 self._cell(cell)

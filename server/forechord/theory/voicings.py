@@ -80,6 +80,7 @@ def smooth_voicing(chord: Chord, previous: Sequence[int] = ()) -> tuple[int, ...
 
     def motion(notes: tuple[int, ...]) -> float:
         steps = sum(min(abs(note - old) for old in upper) for note in notes)
+        steps += sum(min(abs(note - old) for note in notes) for old in upper)
         return steps + 0.15 * abs(sum(notes) / len(notes) - 62) + 0.2 * (max(notes) - min(notes))
 
     return (36 + (chord.root + chord.bass) % 12, *sorted(min(options, key=motion)))
