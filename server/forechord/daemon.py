@@ -97,10 +97,9 @@ class Daemon:
     def stop_on_signals(self) -> None:
         signal.set_wakeup_fd(self.mailbox.bell.fileno(), warn_on_full_buffer=False)
         for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-            if (
-                hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN
-            ) or name == "SIGINT":
-                signal.signal(getattr(signal, name), self.stop)
+            if number := getattr(signal, name, None):
+                under_nohup = name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
+                signal.signal(number, signal.SIG_IGN if under_nohup else self.stop)
 
     def run(self) -> None:
         # Reference counts free all that a beat makes. Cycles are rare, and swept in `_each_second`.

@@ -80,7 +80,8 @@ def smooth_voicing(chord: Chord, previous: Sequence[int] = ()) -> tuple[int, ...
 
     def motion(notes: tuple[int, ...]) -> float:
         steps = sum(min(abs(note - old) for old in upper) for note in notes)
-        steps += sum(min(abs(note - old) for note in notes) for old in upper)
+        if len(notes) == len(upper):
+            steps = sum(abs(note - old) for note, old in zip(sorted(notes), upper))
         return steps + 0.15 * abs(sum(notes) / len(notes) - 62) + 0.2 * (max(notes) - min(notes))
 
     return (36 + (chord.root + chord.bass) % 12, *sorted(min(options, key=motion)))
