@@ -46,9 +46,10 @@ def test_a_cut_midi_file_is_refused(tmp_path):
         read_midi(path)
 
 
-def test_abc_with_a_key_a_pickup_and_a_repeat(tmp_path):
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_abc_with_a_key_a_pickup_and_a_repeat(tmp_path, newline):
     (tmp_path / "a.abc").write_text(
-        'X:1\nT:Step\nM:3/4\nL:1/4\nK:G\nD |: "G"G F ^C | C3 :| G3 |]\n'
+        'X:1\nT:Step\nM:3/4\nL:1/4\nK:G\nD |: "G"G F ^C | C3 :| G3 |]\n', newline=newline
     )
     score = read_score(tmp_path / "a.abc")
     assert (score.title, score.metres) == ("Step", [3] * 6)

@@ -25,8 +25,9 @@ FORMAT_1 = """\
 """  # noqa: E501
 
 
-def test_a_format_1_recording_replays_up_to_a_cut(tmp_path):
-    (tmp_path / "take").write_text(FORMAT_1 + '[11.0,"Be')
+@pytest.mark.parametrize("alphabet", ["169", "169.0"])
+def test_a_format_1_recording_replays_up_to_a_cut(tmp_path, alphabet):
+    (tmp_path / "take").write_text(FORMAT_1.replace("169", alphabet) + '[11.0,"Be')
     settled = [
         out for out in offline.replay(tmp_path / "take", print) if isinstance(out, events.Settled)
     ]

@@ -76,6 +76,26 @@ def test_an_unplugged_port_is_reported_cleared_and_reopened(serve, jack):
         assert daemon.wait("/heard", -1, 1, "Gb:maj")
 
 
+def test_a_synth_may_vanish_and_return(serve, jack):
+    def plug_in():
+        return jack.open_input("in", virtual=True, client_name="Organ", callback=heard.append)
+
+    heard = []
+    organ = plug_in()
+    daemon = serve(*JACK, "--midi-out", "organ")
+    close_input(organ)
+    daemon.wait("/status", "device lost")
+    daemon.send("/beat", 1, "C")
+    organ = plug_in()
+    try:
+        daemon.wait("/health", "MIDI out Organ:in", 1)
+        time.sleep(0.3)
+        daemon.send("/beat", 1, "C")
+        assert eventually(lambda: any(message.type == "note_on" for message in heard))
+    finally:
+        close_input(organ)
+
+
 def test_it_does_not_listen_to_itself(serve, jack, piano, tmp_path):
     echoed = []
     thru = jack.open_input(

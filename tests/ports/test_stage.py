@@ -138,6 +138,15 @@ def test_a_crowded_stalled_or_dead_page_never_stops_the_beat(stage, fate):
             assert daemon.wait("/forecast")[1] == beat
 
 
+def test_a_dead_page_comes_back(stage, page):
+    daemon = stage()
+    page.goto(daemon.printed("stage page: (.*)"))
+    os.kill(page_process(daemon), signal.SIGKILL)
+    daemon.wait("/error", "the stage page stopped; starting it again")
+    daemon.send("/beat", 1, "E7")
+    expect(page.locator("#chord")).to_have_text("E7")
+
+
 def test_the_page_dies_with_the_daemon(stage):
     daemon = stage()
     assert "--stage-listen" in refusal(

@@ -30,4 +30,8 @@ class Settings(NamedTuple):
             and self.coast in (None, *range(65))
         ):
             raise ValueError(self)
-        return self
+        return self._replace(
+            alphabet=int(self.alphabet),
+            metre=self.metre and int(self.metre),
+            count_in=int(self.count_in),
+        )

@@ -14,7 +14,9 @@ LARGEST_ABC = MEGABYTE // 16
 
 
 def read_abc(path: Path) -> Score:
-    text = read_text(path)
+    text = "\n".join(map(str.strip, read_text(path).splitlines()))
+    if not re.search("^K:", text, re.MULTILINE):
+        raise ForechordError(f"{path} has no K: line, which every ABC tune needs")
     tunes = len(re.findall(r"^X\s*:", text, re.MULTILINE))
     if tunes > 1 or len(text) > LARGEST_ABC:
         raise ForechordError(f"{path} has {tunes} tunes or is over 64 KB; give one tune a file")
@@ -32,7 +34,7 @@ def read_abc(path: Path) -> Score:
     text = re.sub(
         r"^(?=K:)",
         missing,
-        "\n".join(map(str.strip, text.splitlines())),
+        text,
         count=1,
         flags=re.MULTILINE,
     )

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -19,6 +20,7 @@ from forechord.theory.spelling import key_name, label_names
 
 _AFTER_THE_BEAT = 0.015  # seconds
 _CALLED_AHEAD = 4  # beats: the next beat alone is too easy to say much
+_RELAUNCH_EVERY = 5.0
 _ERROR_SHOWN = 8.0  # seconds
 _SHOWN = (
     events.Forecast,
@@ -35,32 +37,37 @@ class Stage(Port):
     def __init__(self, address: udp.Address, health: Health, post: Post) -> None:
         self._health, self._post = health, post
         (self._socket,) = udp.listen(udp.Address("127.0.0.1", 0), "--stage-listen")
-        own_port = udp.bound_address(self._socket).port
+        self._address = address
+        greeting = self._launch()
+        if "error" in greeting:
+            self.close()
+            raise ForechordError(greeting["error"])
+        self.url = greeting["url"]
+        self._address = address._replace(port=greeting["web_port"])
+        self._relaunch_at = 0.0
+        self._latest: dict[type, Any] = {}
+        self._calls: deque[events.Settled] = deque(maxlen=_CALLED_AHEAD)
+        self._hits: deque[bool] = deque(maxlen=32)
+        self._error, self._error_time = "", 0.0
+
+    def _launch(self) -> dict[str, Any]:
+        ports = (self._address.port, udp.bound_address(self._socket).port)
         command = [
             sys.executable,
             "-P",
             "-m",
             "forechord.stage",
-            address.host,
-            str(address.port),
-            str(own_port),
+            self._address.host,
+            *map(str, ports),
         ]
         # The page exits when this pipe closes, which the system sees to however we die.
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdout
-        greeting = json.loads(
-            self._process.stdout.readline() or '{"error": "the stage page did not start"}'
-        )
-        if "error" in greeting:
-            self.close()
-            raise ForechordError(greeting["error"])
-        self.url = greeting["url"]
-        self._socket.connect(("127.0.0.1", greeting["port"]))
-        self._latest: dict[type, Any] = {}
-        self._calls: deque[events.Settled] = deque(maxlen=_CALLED_AHEAD)
-        self._hits: deque[bool] = deque(maxlen=32)
-        self._error, self._error_time = "", 0.0
-        self._mourned = False
+        line = self._process.stdout.readline()
+        greeting = json.loads(line) if line else {"error": "the stage page did not start"}
+        if "port" in greeting:
+            self._socket.connect(("127.0.0.1", greeting["port"]))
+        return greeting
 
     def listeners(self) -> Mapping[type, Callable[[Any], None]]:
         others: dict[type, Callable[[Any], None]] = {
@@ -102,14 +109,12 @@ class Stage(Port):
         self._keep(cleared)
 
     def wake(self, now: float) -> None:
-        try:
+        with suppress(OSError):
             self._socket.send(json.dumps(self._picture(now)).encode())
-        except OSError:
-            if self._process.poll() is not None and not self._mourned:
-                self._mourned = True
-                self._post(
-                    events.Problem("the stage page has stopped; restart to bring it back"), now
-                )
+        if now > self._relaunch_at and self._process.poll() is not None:
+            self._relaunch_at = now + _RELAUNCH_EVERY
+            self._post(events.Problem("the stage page stopped; starting it again"), now)
+            threading.Thread(target=self._launch, daemon=True).start()
 
     def _picture(self, now: float) -> dict[str, Any]:
         forecast, heard, status, key, form, match, count = map(self._latest.get, _SHOWN)

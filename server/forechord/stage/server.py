@@ -124,5 +124,8 @@ async def serve_page(host: str, port: int, daemon_port: int) -> None:
     shown = socket.gethostname() if host in ("0.0.0.0", "::") else host
     port = next(iter(server.sockets)).getsockname()[1]
     url = f"http://{Address(shown, port)}/" + (f"?token={token}" if token else "")
-    print(json.dumps({"url": url, "port": link.get_extra_info("sockname")[1]}), flush=True)
+    print(
+        json.dumps({"url": url, "web_port": port, "port": link.get_extra_info("sockname")[1]}),
+        flush=True,
+    )
     await server.serve_forever()
