@@ -18,13 +18,23 @@ Timings = Iterator[float | None]
 """Each `next` plays one beat and gives its round trip, or None if it has none to time."""
 
 
+def over_bass(label: int) -> list[int]:
+    root, *upper = close_voicing(label)
+    return [root - 12, *upper]
+
+
+def change_notes(client: Client, address: str, old: list[int], new: list[int]) -> None:
+    for pitches, velocity in ((old, 0), (new, 80)):
+        for pitch in pitches:
+            client.send(address, pitch, velocity)
+
+
 def _drain(client: Client) -> None:
     while udp.receive(client.socket):
         pass
 
 
-def _until(client: Client, start: bytes, began: float, receiver: Any = None) -> float:
-    receiver = receiver or client.socket
+def _until(receiver: Any, start: bytes, began: float) -> float:
     receiver.settimeout(2)
     try:
         while start not in receiver.recv(65536)[:32]:
@@ -40,7 +50,7 @@ def _exchange(client: Client, packet: bytes, reply: bytes, receiver: Any = None)
     _drain(client)
     began = perf_counter()
     client.socket.sendto(packet, client.address)
-    return _until(client, reply, began, receiver)
+    return _until(receiver or client.socket, reply, began)
 
 
 def symbols(client: Client, reply: bytes = b"/forecast", receiver: Any = None) -> Timings:
@@ -57,13 +67,12 @@ def keys(client: Client) -> Timings:
     held: list[int] = []
     for _, position, label in gig():
         _exchange(client, encode("/beat", position), b"/forecast")
-        voicing = [close_voicing(label)[0] - 12, *close_voicing(label)[1:]]
+        voicing = over_bass(label)
         delay = None
         if voicing != held:
             sleep(0.004)
             _drain(client)
-            for pitch, velocity in [*((p, 0) for p in held), *((p, 80) for p in voicing)]:
-                client.send("/keys", pitch, velocity)
+            change_notes(client, "/keys", held, voicing)
             held, began = voicing, perf_counter()
             with suppress(ForechordError):  # no revision is due if the chord was foreseen
                 client.wait("/forecast", seconds=0.03)
@@ -76,12 +85,9 @@ def notes(client: Client, address: str) -> Timings:
     held: list[int] = []
     for beat, position, label in gig():
         delay = _exchange(client, encode("/beat", position), b"/forecast")
-        voicing = close_voicing(label)
-        voicing = (
-            [voicing[beat % 3] + 12] if address == "/melody" else [voicing[0] - 12, *voicing[1:]]
-        )
-        for pitch, velocity in [*((p, 0) for p in held), *((p, 80) for p in voicing)]:
-            client.send(address, pitch, velocity)
+        sung = [close_voicing(label)[beat % 3] + 12]
+        voicing = sung if address == "/melody" else over_bass(label)
+        change_notes(client, address, held, voicing)
         held = voicing
         yield delay
 
@@ -96,7 +102,7 @@ def midi_clock(client: Client, port: Any, period: float) -> Timings:
         _drain(client)
         began = perf_counter()
         port.send(tick)
-        delay = _until(client, b"/forecast", began)
+        delay = _until(client.socket, b"/forecast", began)
         for number in range(1, 24):
             sleep(max(began + number * period / 24 - perf_counter(), 0))
             port.send(tick)

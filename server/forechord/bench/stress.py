@@ -11,10 +11,9 @@ from time import perf_counter, sleep
 import numpy as np
 
 from forechord.bench import material
-from forechord.bench.paths import usage
+from forechord.bench.paths import change_notes, over_bass, usage
 from forechord.client import Client
 from forechord.errors import ForechordError
-from forechord.theory.voicings import close_voicing
 
 HEADER = ("Quarter of the gig", "Beats", "Missed or misnumbered", "p50, ms", "p99, ms", "MiB")
 
@@ -53,11 +52,8 @@ def stress(folder: Path, beats: int, period: float) -> Iterator[tuple]:
                     delays.append(perf_counter() - sent)
                 except ForechordError:
                     missed += 1
-                for pitch in held:
-                    client.send("/keys", pitch, 0)
-                held = [close_voicing(label)[0] - 12, *close_voicing(label)[1:]]
-                for pitch in held:
-                    client.send("/keys", pitch, 80)
+                released, held = held, over_bass(label)
+                change_notes(client, "/keys", released, held)
                 client.send("/melody", held[beat % 3] + 24, 80)
             middle, tail = 1000 * np.percentile(delays or [np.nan], [50, 99])
             yield quarter, beats // 4, missed, f"{middle:.2f}", f"{tail:.2f}", usage(client)[0]

@@ -2,6 +2,8 @@
 
 from math import log
 
+from forechord.theory.bars import middle_of_bar
+
 _INFERRED_METRES = (3, 4, 5, 7)
 _MEMORY = 0.9  # for each chord change
 _MARGIN = 4.0  # the evidence, in nats, needed to move the bar line
@@ -10,7 +12,7 @@ _METRE_MARGIN = 6.0
 
 def _evidence(position: int, metre: int) -> float:
     """How much likelier a chord change is at this position than at a random one."""
-    middle = metre > 3 and position == (metre + 1) // 2 + 1
+    middle = metre > 3 and position == middle_of_bar(metre)
     share = 0.7 if position == 1 else 0.24 if middle else 0.04 if metre > 3 else 0.15
     return log(share * metre)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from forechord.theory.bars import middle_of_bar
 from forechord.theory.score import Note
 
 GENRES = ("jazz", "rock", "pop")
@@ -28,7 +29,7 @@ def beat_notes(notes: Sequence[Note], beats: int) -> np.ndarray:
 
 def strength(position: int, metre: int) -> int:
     """0 on the downbeat, 1 in the middle of the bar, and 2 elsewhere."""
-    return 0 if position == 1 else 1 if position == (metre + 1) // 2 + 1 else 2
+    return 0 if position == 1 else 1 if position == middle_of_bar(metre) else 2
 
 
 _ACCENT = np.array([1.0, 0.7, 0.3], np.float32)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forechord.theory.alphabet import QUALITY, ROOT, chroma, reduction
+from forechord.theory.bars import middle_of_bar
 from forechord.theory.chord import Chord
 from forechord.theory.score import Score
 
@@ -21,7 +22,7 @@ class Slot(NamedTuple):
 def slots_of(metres: Sequence[int], chords_per_bar: int) -> list[Slot]:
     slots, start = [], 0
     for bar, metre in enumerate(metres, 1):
-        first = (metre + 1) // 2 if chords_per_bar == 2 else metre
+        first = middle_of_bar(metre) - 1 if chords_per_bar == 2 else metre
         slots.append(Slot(start, first, bar, 1, metre))
         if first < metre:
             slots.append(Slot(start + first, metre - first, bar, first + 1, metre))

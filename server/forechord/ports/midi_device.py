@@ -10,7 +10,6 @@ from forechord.errors import ForechordError
 from forechord.ports import midi_backend
 from forechord.ports.midi_backend import CLIENT, VIRTUAL, choose, explained, hushed
 
-CHECK_EVERY = 0.25  # seconds
 # With its server gone, RtMidi's JACK output spins for ever once about 2,300 messages have queued.
 _PROVE_AFTER = 1000
 # After that, using or freeing any client of the dead server would crash the process.

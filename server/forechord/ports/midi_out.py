@@ -1,28 +1,26 @@
 """A MIDI output that knows what it has sounding, so that nothing is left stuck."""
 
 from collections import deque
-from collections.abc import Mapping
 from time import perf_counter, sleep
 from typing import Any
 
 import mido
 
 from forechord.engine.events import Device
-from forechord.ports.midi_device import CHECK_EVERY, MidiDevice
-from forechord.ports.port import Port, Post
+from forechord.ports.midi_device import MidiDevice
+from forechord.ports.midi_port import MidiPort
+from forechord.ports.port import Post
 
 _ECHO = 0.1  # seconds within which a thru or loopback port returns a note
 _ALL_NOTES_OFF = 123
 
 
-class MidiOut(Port):
-    due = 0.0
-
+class MidiOut(MidiPort):
     def __init__(self, name: str, backend: str | None, channel: int, post: Post) -> None:
         self._channel, self._post = channel - 1, post
         self._sounding: set[int] = set()
         self._sent: deque[tuple[float, int, bool]] = deque(maxlen=256)
-        self.device = MidiDevice(name, backend, self._changed)
+        super().__init__("out", MidiDevice(name, backend, self._changed))
 
     def note_on(self, pitch: int, velocity: int) -> None:
         self.note_off(pitch)
@@ -62,15 +60,7 @@ class MidiOut(Port):
         self._send("control_change", control=_ALL_NOTES_OFF)
         self._post(Device(name, present, is_input=False), perf_counter())
 
-    def wake(self, now: float) -> None:
-        self.due = now + CHECK_EVERY
-        self.device.check()
-
-    def health(self) -> Mapping[str, tuple[bool, str]]:
-        present = self.device.port is not None
-        return {f"MIDI out {self.device.name}": (present, "connected" if present else "lost")}
-
     def close(self) -> None:
         self.silence()
         sleep(0.05)  # for the driver to deliver the last releases
-        self.device.close()
+        super().close()

@@ -12,6 +12,11 @@ def beats_in_bar(numerator: int, denominator: int) -> int:
     return numerator // 3 if compound else numerator
 
 
+def middle_of_bar(metre: int) -> int:
+    """The position at which a bar's second half starts: 3 in four, 4 in five."""
+    return (metre + 1) // 2 + 1
+
+
 def share_bar(shares: Sequence[T], beats: int) -> list[T]:
     """What sounds at the start of each beat when `shares` divide a bar equally.
 

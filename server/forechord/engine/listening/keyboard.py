@@ -5,6 +5,8 @@ from math import inf, log2
 
 import numpy as np
 
+from forechord.theory.bars import middle_of_bar
+
 EARLY = 0.1  # of a beat: a note this far ahead of the beat is on it
 CLOSE = 1 - EARLY
 FEATURES = 24
@@ -123,7 +125,7 @@ class Keyboard:
 
 
 def beat_context(phase: float, period: float, position: int, metre: int) -> np.ndarray:
-    middle = metre > 3 and position == (metre + 1) // 2 + 1
+    middle = metre > 3 and position == middle_of_bar(metre)
     values = (
         min(max(phase, 0), CLOSE),
         log2(2 * period) / 2,
