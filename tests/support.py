@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import fields
 from functools import cache
 from pathlib import Path
 
@@ -101,6 +102,11 @@ def air():
 @cache
 def parts():
     return Parts.load()
+
+
+def leading(event, count):
+    """An event's first fields."""
+    return tuple(getattr(event, field.name) for field in fields(event)[:count])
 
 
 class Rig:

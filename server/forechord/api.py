@@ -26,6 +26,18 @@ class Forecast(NamedTuple):
     distribution: np.ndarray  # [step, chord], in the order of `Companion.chords`
 
 
+class Form(NamedTuple):
+    length: int  # in beats
+    place: int  # from 1
+
+
+class Tune(NamedTuple):
+    title: str
+    transposition: int
+    bar: int
+    confidence: float
+
+
 class Companion:
     """Feed it beats, chords and notes; read `forecast`.
 
@@ -122,11 +134,15 @@ class Companion:
         return key_name(key.key) if isinstance(key, events.Key) else None
 
     @property
-    def form(self) -> events.Form | None:
+    def form(self) -> Form | None:
         form = self._latest.get(events.Form)
-        return form if isinstance(form, events.Form) and form.length else None
+        if not isinstance(form, events.Form) or not form.length:
+            return None
+        return Form(form.length, form.place)
 
     @property
-    def tune(self) -> events.Match | None:
+    def tune(self) -> Tune | None:
         match = self._latest.get(events.Match)
-        return match if isinstance(match, events.Match) and match.title else None
+        if not isinstance(match, events.Match) or not match.title:
+            return None
+        return Tune(match.title, match.transposition, match.bar, match.confidence)

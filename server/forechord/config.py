@@ -28,7 +28,6 @@ class Config(NamedTuple):
     midi_in: Sequence[str]
     midi_out: str | None
     midi_backend: str | None
-    midi_channel: int
     role: Sequence[Role]
     control: Sequence[tuple[str, str]]
     dicy2: Address | None

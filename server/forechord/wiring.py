@@ -76,10 +76,10 @@ def _midi(daemon: Daemon, config: Config, news: list[str]) -> "MidiOut | None":
     out = None
     if config.midi_out:
         out = daemon.add(
-            MidiOut(config.midi_out, config.midi_backend, config.midi_channel, daemon.post)
+            MidiOut(config.midi_out, config.midi_backend, config.settings.midi_channel, daemon.post)
         )
         news.append(f"MIDI out: {out.device.name}")
-        if not config.teach:
+        if "chords" in config.settings.players:
             daemon.add(ChordPlayer(out))
     for name in config.midi_in:
         router = Router(config.role, dict(config.control))

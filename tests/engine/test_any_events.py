@@ -21,11 +21,11 @@ EVENT = st.one_of(
         st.builds(events.Sustain, st.booleans()),
         st.builds(events.Metre, st.integers(1, 32)),
         st.builds(events.Tempo, st.floats(20, 400)),
-        st.builds(events.Button, st.sampled_from(events.BUTTONS)),
+        st.sampled_from(events.Button),
         st.builds(events.Hold, st.booleans()),
         st.builds(
             events.MidiClock,
-            st.sampled_from(["clock", "start", "stop", "continue", "songpos"]),
+            st.sampled_from(events.ClockMessage),
             st.integers(0, 99),
         ),
         st.builds(events.Device, st.just("Keys"), st.booleans()),
@@ -38,20 +38,6 @@ SEQUENCE = st.lists(
 )
 
 
-def test_a_foreseen_beat_is_answered_once_and_the_same():
-    lazy, eager = Rig(), Rig()
-    for rig in (lazy, eager):
-        for label, position, _ in TRAM.beats * 2:
-            rig.send(events.Beat(position, label if position != 4 else None), 1)
-            while rig is eager and rig.engine.prepare():
-                pass
-    assert comparable(lazy.outputs) == comparable(eager.outputs)
-
-
-def comparable(outputs):
-    return [(type(out), *out[:4]) for out in outputs]
-
-
 @given(SEQUENCE, st.sampled_from([None, BOOK]))
 def test_beats_are_numbered_in_order_and_forecasts_are_sound(sequence, book):
     rig = Rig(book)
@@ -59,11 +45,12 @@ def test_beats_are_numbered_in_order_and_forecasts_are_sound(sequence, book):
         rig.send(event, gap)
     last = None
     for output in rig.outputs:
-        if output == events.Cleared("reset"):
+        if output == events.Cleared(events.Cause.RESET):
             last = None
         elif isinstance(output, events.Forecast) and output.beat >= 0:
             assert (
-                output[:2] in ((last.beat, last.revision + 1), (last.beat + 1, 0))
+                (output.beat, output.revision)
+                in ((last.beat, last.revision + 1), (last.beat + 1, 0))
                 if last
                 else not output.revision
             )
@@ -87,4 +74,4 @@ def test_working_ahead_and_waking_early_change_nothing(sequence, book):
         eager.engine.handle(event, lazy.time)
         while eager.engine.prepare(last_call=True):
             pass
-    assert comparable(lazy.outputs) == comparable(eager.outputs)
+    assert lazy.outputs == eager.outputs

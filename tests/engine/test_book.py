@@ -6,7 +6,7 @@ from forechord.engine.events import Beat, Button, Cue, Forecast, Jump, Match, Me
 from forechord.theory.alphabet import TRANSPOSED
 from forechord.theory.score import Note
 from forechord.theory.voicings import close_voicing
-from support import KETTLE, LANTERN, TRAM, Rig, labels
+from support import KETTLE, LANTERN, TRAM, Rig, labels, leading
 
 TWIN = TRAM._replace(title="Twin", bars=TRAM.bars[:8] + KETTLE.bars[4:])
 BOOK = Book([KETTLE, TRAM, LANTERN])
@@ -16,7 +16,9 @@ def test_it_names_the_tune_key_and_bar():
     rig = Rig(BOOK)
     beats = [(int(TRANSPOSED[3, label]), *place) for label, *place in TRAM.beats]
     assert rig.play(beats + beats[:5]) > 0.93
-    assert rig.last(Match)[:3] == ("Last Tram Home", 3, 2) and rig.last(Match).confidence > 0.9
+    assert (
+        leading(rig.last(Match), 3) == ("Last Tram Home", 3, 2) and rig.last(Match).confidence > 0.9
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,7 +56,7 @@ def test_it_follows_a_charts_melody():
     for beat, pitch in enumerate(line[:24]):
         rig.send(Beat(beat % 4 + 1), 1)
         rig.send(MelodyNote(pitch + 2, 80))
-    assert rig.last(Match)[:3] == ("Last Tram Home", 2, 6)
+    assert leading(rig.last(Match), 3) == ("Last Tram Home", 2, 6)
     assert list(rig.last(Forecast).labels) == TRANSPOSED[2, TRAM.labels[24:32]].tolist()
 
 

@@ -12,7 +12,7 @@ from forechord.engine.events import (
     Status,
     Tempo,
 )
-from support import Rig
+from support import Rig, leading
 
 
 def ticks(rig, count):
@@ -103,7 +103,7 @@ def test_the_internal_clock_counts_in_and_does_not_drift():
     for _ in range(2004):
         rig.engine.handle(Button("ping"), rig.engine.due + 0.003)
     assert [count.left for count in rig.all(CountIn)] == [4, 3, 2, 1]
-    assert rig.last(Heard)[:2] == (1999, 4)
+    assert leading(rig.last(Heard), 2) == (1999, 4)
     assert rig.engine.due == pytest.approx(first + 2004 * 60 / 133, abs=1e-9)
 
 
@@ -138,7 +138,7 @@ def test_link_gives_the_beat_and_the_bar():
     rig = Rig(clock="link")
     rig.send(LinkSync(5.5, 120))
     rig.send(LinkSync(6.6, 120), 1.1)
-    assert [heard[:2] for heard in rig.all(Heard)] == [(0, 3)]
+    assert [leading(heard, 2) for heard in rig.all(Heard)] == [(0, 3)]
 
 
 def test_one_clock_at_a_time():

@@ -12,7 +12,7 @@ from forechord.engine.events import (
     Status,
 )
 from forechord.theory.alphabet import HARTE
-from support import Rig, labels
+from support import Rig, labels, leading
 
 CHORDS = labels("C C F F G7 G7 Am Am Dm G7 C C")
 TEMPI = [40, 72, 120, 200, 320]
@@ -44,15 +44,15 @@ def test_a_late_chord_is_revised_to_what_it_would_have_been():
         rig.send(Beat(1, CHORDS[0]))
         rig.send(Beat(2, label), 1)
     late.send(ChordChange(CHORDS[4]), 0.1)
-    assert late.last(Forecast)[:2] == (1, 1)
-    assert late.last(Forecast)[2:4] == prompt.last(Forecast)[2:4]
+    assert leading(late.last(Forecast), 2) == (1, 1)
+    assert late.last(Forecast).confidence == prompt.last(Forecast).confidence
 
 
 def test_a_chord_with_its_beat_does_not_depend_on_timing():
     rigs = [Rig(period=period) for period in (1e-5, 0.4, 30)]
     for rig in rigs:
         rig.play([(label, 0, 4) for label in CHORDS])
-    assert len({tuple(f[:4] for f in rig.all(Forecast)) for rig in rigs}) == 1
+    assert len({tuple(leading(f, 4) for f in rig.all(Forecast)) for rig in rigs}) == 1
 
 
 def test_a_chord_before_any_beat_is_answered():
@@ -88,7 +88,7 @@ def test_a_count_in_and_a_hold_leave_the_tune_as_it_was():
     assert paused.last(Forecast).labels == (CHORDS[7],) * 8
     paused.send(Hold(False))
     paused.play(beats[8:])
-    assert paused.last(Forecast)[2:4] == plain.last(Forecast)[2:4]
+    assert paused.last(Forecast).confidence == plain.last(Forecast).confidence
 
 
 @pytest.mark.parametrize(("when", "positions"), [(0.1, [1, 2]), (0.9, [2, 1])])

@@ -5,7 +5,7 @@ from forechord.engine.events import Beat, Button, Device, Forecast, Heard, KeyNo
 from forechord.engine.listening.keyboard import Keyboard
 from forechord.theory.alphabet import HARTE, LABELS, chord_of, parse_label
 from forechord.theory.voicings import close_voicing
-from support import TRAM, Rig, corpus, labels, names
+from support import TRAM, Rig, corpus, labels, leading, names
 
 
 def comp(rig, *voicings, beats=4, push=0.0):
@@ -100,11 +100,11 @@ def test_the_forecast_goes_out_on_the_beat_and_is_revised():
     rig = Rig()
     comp(rig, (48, 52, 55))
     rig.send(Beat())
-    assert rig.last(Forecast)[:2] == (4, 0)
+    assert leading(rig.last(Forecast), 2) == (4, 0)
     rig.wait(0.05)
     rig.press(54, 58, 61)
     rig.wait(0.1)
-    assert rig.last(Forecast)[:2] == (4, 1) and rig.last(Heard).label == labels("F#")[0]
+    assert leading(rig.last(Forecast), 2) == (4, 1) and rig.last(Heard).label == labels("F#")[0]
 
 
 def test_laying_out_in_a_known_form_carries_on():
@@ -136,5 +136,5 @@ def test_held_notes_clear(event):
     rig.wait(1.5)
     rig.press(54, 58, 61)
     rig.send(Beat())
-    assert rig.last(Heard)[:3] == (1, 2, labels("F#")[0])
+    assert leading(rig.last(Heard), 3) == (1, 2, labels("F#")[0])
     assert (rig.last(Status).state == "device lost") == isinstance(event, Device)

@@ -2,7 +2,7 @@ import numpy as np
 
 from forechord.engine.events import SILENCE, Beat, Forecast, Heard, MelodyNote
 from forechord.theory.alphabet import chroma
-from support import TRAM, Rig, air
+from support import TRAM, Rig, air, leading
 
 
 def sing(rig, pitches, chords=None):
@@ -26,8 +26,10 @@ def test_a_later_note_changes_nothing_earlier():
     rigs, line = (Rig(), Rig()), [note.pitch for note in air().melody]
     sing(rigs[0], line[:24])
     sing(rigs[1], line[:16] + [61] * 8)
-    early = [[f[:4] for f in rig.all(Forecast) if f.beat < 16] for rig in rigs]
-    assert early[0] == early[1] and rigs[0].last(Forecast)[:4] != rigs[1].last(Forecast)[:4]
+    early = [[leading(f, 4) for f in rig.all(Forecast) if f.beat < 16] for rig in rigs]
+    assert early[0] == early[1] and leading(rigs[0].last(Forecast), 4) != leading(
+        rigs[1].last(Forecast), 4
+    )
 
 
 def test_melody_keeps_the_place_when_the_chords_stop():

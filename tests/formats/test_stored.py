@@ -14,7 +14,7 @@ from forechord.assembly import load_forecaster
 from forechord.config import read_options
 from forechord.engine import events
 from forechord.formats.model import SHIPPED
-from forechord.formats.recording import read_recording
+from forechord.formats.recording import event_line, header_line, read_recording
 from forechord.formats.style import find_style, read_style, style_bytes
 
 FORMAT_1 = """\
@@ -31,14 +31,14 @@ def test_a_format_1_recording_replays_up_to_a_cut(tmp_path, alphabet):
     settled = [
         out for out in offline.replay(tmp_path / "take", print) if isinstance(out, events.Settled)
     ]
-    assert [beat[:3] for beat in settled] == [(0, 1, 51), (1, 2, 51)]
+    assert [(beat.beat, beat.position, beat.label) for beat in settled] == [(0, 1, 51), (1, 2, 51)]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("hello", "not a recording"),
-        (FORMAT_1.replace('"format": 1', '"format": 2'), "upgrade"),
+        (FORMAT_1.replace('"format": 1', '"format": 3'), "upgrade"),
         (FORMAT_1.replace("51", "999"), "line 2"),
         (FORMAT_1.replace("169", "7"), "damaged settings"),
     ],
@@ -47,6 +47,27 @@ def test_bad_recordings_are_named(tmp_path, text, cause):
     (tmp_path / "take").write_text(text)
     with pytest.raises(ForechordError, match=cause):
         list(offline.replay(tmp_path / "take", print))
+
+
+def test_a_format_1_recording_opens_with_any_latency_that_it_could_hold(tmp_path):
+    (tmp_path / "take").write_text(FORMAT_1.replace('"latency": 0.0', '"latency": -1000'))
+    outputs = offline.replay(tmp_path / "take", print)
+    assert [out.time for out in outputs if isinstance(out, events.Settled)] == [10.0, 10.5]
+
+
+def test_inputs_come_back_as_they_were_recorded(tmp_path):
+    inputs = [
+        events.Beat(1, None, "osc 127.0.0.1:5000"),
+        events.KeyNote(60, 80, True, "Piano"),
+        events.DrumHit(36, 90, "Pads"),
+        events.MidiClock(events.ClockMessage.SONG_POSITION, 8, "DAW"),
+        events.Button.TAP,
+        events.Plan(3, (events.Sound(-0.5, 1.25, 60, 70),)),
+        events.Wake(),
+    ]
+    lines = [event_line(time, event) for time, event in enumerate(inputs)]
+    (tmp_path / "take").write_bytes(b"".join([header_line({}), *lines]))
+    assert list(read_recording(tmp_path / "take")[1]) == list(enumerate(inputs))
 
 
 VALUES = st.one_of(

@@ -7,6 +7,8 @@ import pytest
 from forechord.ports.midi_device import close_input
 from support import eventually, program
 
+_SERVER = f"forechord-test-{os.getpid()}"  # so that two test runs can share a machine
+
 
 @pytest.fixture(scope="session")
 def jack():
@@ -14,7 +16,7 @@ def jack():
     command = [
         program("jackd"),
         "-n",
-        "forechord-test",
+        _SERVER,
         "--no-realtime",
         "-d",
         "dummy",
@@ -26,7 +28,7 @@ def jack():
     os.environ.update(
         JACK_NO_START_SERVER="1",
         JACK_NO_AUDIO_RESERVATION="1",
-        JACK_DEFAULT_SERVER="forechord-test",
+        JACK_DEFAULT_SERVER=_SERVER,
     )
     # Synchronous, so that a busy machine delays messages and does not drop them.
     with subprocess.Popen(

@@ -9,7 +9,15 @@ from forechord.cli import options
 from forechord.cli.options import PATH, Between, Parsed
 from forechord.config import Config, read_options
 from forechord.engine.events import FASTEST, LONGEST_BAR, SLOWEST
-from forechord.engine.settings import CLOCKS, Settings
+from forechord.engine.settings import (
+    CLOCKS,
+    LONGEST_COAST,
+    LONGEST_COUNT_IN,
+    LONGEST_LATENCY,
+    MIDI_CHANNELS,
+    Settings,
+    players_for,
+)
 from forechord.ports.midi_routing import BACKENDS, parse_control, parse_role
 from forechord.ports.osc_in import EXTRAS
 from forechord.ports.udp import Address
@@ -68,19 +76,19 @@ def _defaults_from(context: click.Context, _: click.Parameter, path: Path | None
 )
 @click.option(
     "--count-in",
-    type=click.IntRange(0, 8),
+    type=click.IntRange(0, LONGEST_COUNT_IN),
     default=1,
     help="Bars before the internal clock's first beat.",
 )
 @click.option(
     "--latency",
-    type=Between(-140, 140),
+    type=Between(-LONGEST_LATENCY, LONGEST_LATENCY),
     default=0.0,
     help="Milliseconds by which to sound beats early.",
 )
 @click.option(
     "--coast",
-    type=click.IntRange(0, 64),
+    type=click.IntRange(0, LONGEST_COAST),
     help="Beats to carry on through a dropout: 8 on MIDI, 0 on OSC.",
 )
 @click.option(
@@ -90,7 +98,9 @@ def _defaults_from(context: click.Context, _: click.Parameter, path: Path | None
     help="A port, part of its name, or 'virtual'. Repeatable.",
 )
 @click.option("--midi-out", metavar="NAME", help="Sounds the forecast, or the agent.")
-@click.option("--midi-channel", type=click.IntRange(1, 16), default=1, help="Of --midi-out.")
+@click.option(
+    "--midi-channel", type=click.IntRange(1, MIDI_CHANNELS), default=1, help="Of --midi-out."
+)
 @click.option("--midi-backend", type=click.Choice(list(BACKENDS)))
 @click.option(
     "--role",
@@ -131,6 +141,7 @@ def _defaults_from(context: click.Context, _: click.Parameter, path: Path | None
 @click.option("--record", type=PATH, help="Record every input, for replay.")
 def serve(**values: Any) -> None:
     """Listen to chords, notes and a clock, and forecast eight beats on every beat."""
+    values["players"] = players_for(bool(values["midi_out"]), bool(values["teach"]))
     settings = Settings(**{name: values.pop(name) for name in Settings._fields})
     with running(Config(settings=settings, **values)) as daemon:
         daemon.run()

@@ -10,7 +10,7 @@ from forechord.engine.book.book import Book
 from forechord.engine.book.follower import Follower
 from forechord.engine.clocks.conductor import Conductor
 from forechord.engine.clocks.timeline import Timeline
-from forechord.engine.events import Cleared, CountIn, Input, Output, Problem, Status
+from forechord.engine.events import Cause, Cleared, CountIn, Input, Output, Problem, State, Status
 from forechord.engine.forecasters import Forecaster
 from forechord.engine.listening.hearing import Hearing
 from forechord.engine.melody_memory import MelodyMemory
@@ -19,7 +19,6 @@ from forechord.engine.performance import Performance
 from forechord.engine.settings import Settings
 from forechord.errors import ForechordError
 
-WAITING, PLAYING, COASTING, DEVICE_LOST = "waiting for clock", "playing", "coasting", "device lost"
 GATHER = 0.012  # seconds: the notes of one chord never arrive quite together
 _PATIENCE = 3.5  # seconds with no beat
 _HINTS = {
@@ -50,13 +49,11 @@ class Engine:
         self._forecaster, self._hearing, self._book = forecaster, hearing, book
         self._settings, self._emit = settings, emit
         self._clocks, self._bars = Conductor(settings), BarCounter(settings.metre)
-        self._state = Status(WAITING, _HINTS[settings.clock])
+        self._state = Status(State.WAITING, _HINTS[settings.clock])
         self._lost: list[str] = []
         self._revise_at = self._give_up_at = inf
         self._time = -inf
         self._cued = -1
-        self._foreseen: dict[Input, events.Forecast] = {}
-        self._foreseen_until = inf
         self._performance = self._new_performance()
         self._handlers: dict[type, Callable[[Any, float], None]] = {
             events.Beat: self._beat,
@@ -68,7 +65,7 @@ class Engine:
             ),
             events.Metre: lambda event, _: self._bars.set_metre(event.beats),
             events.Tempo: lambda event, time: self._clocks.set_tempo(event.bpm, time),
-            events.Button: lambda event, time: getattr(self, f"_press_{event.name}")(time),
+            events.Button: lambda event, time: getattr(self, f"_press_{event.value}")(time),
             events.Hold: lambda event, _: setattr(self._performance, "holding", event.on),
             events.MidiClock: self._midi_clock,
             events.LinkSync: lambda event, time: self._clocks.link.sync(
@@ -77,12 +74,14 @@ class Engine:
             events.Device: self._device,
             events.Cue: lambda event, time: self._cue(self._need_book().find(event.title), time),
             events.Jump: self._jump,
+            events.DrumHit: lambda *_: None,
+            events.Plan: lambda *_: None,
             events.Wake: lambda *_: None,
         }
 
     @property
     def status(self) -> Status:
-        return Status(DEVICE_LOST, ", ".join(self._lost)) if self._lost else self._state
+        return Status(State.DEVICE_LOST, ", ".join(self._lost)) if self._lost else self._state
 
     @property
     def due(self) -> float:
@@ -91,12 +90,6 @@ class Engine:
         )
 
     def handle(self, event: Input, time: float) -> None:
-        if self._foreseen:
-            quiet = type(event) is events.Beat and time < self._foreseen_until
-            if quiet and (forecast := self._foreseen.get(event)):
-                self._emit(forecast)
-                self._performance.sent_early = forecast
-            self._foreseen = {}
         if time < self._time:  # two ports may hand over their events out of order
             time = self._time
         elif self._time == -inf and self._settings.clock == "internal":
@@ -113,10 +106,7 @@ class Engine:
 
     def prepare(self, last_call: bool = False) -> bool:
         """Spend an idle moment on the next beat's likely answers. True if there is more to do."""
-        more = self._performance.prepare(last_call)
-        if self._clocks.active is self._clocks.osc and not self._settings.coast:
-            self._foreseen, self._foreseen_until = self._performance.foresee(), self.due
-        return more
+        return self._performance.prepare(last_call)
 
     @property
     def next_beat(self) -> float:
@@ -148,7 +138,7 @@ class Engine:
     def _tick(self, clock: Timeline, time: float) -> None:
         beat, clock.next = clock.next, clock.next + 1
         if beat < 0:
-            self._set_state(WAITING, "counting in")
+            self._set_state(State.WAITING, "counting in")
             self._emit(CountIn(-beat))
             return
         if clock.song_beat is not None:
@@ -156,24 +146,24 @@ class Engine:
             if not self._performance.span and clock is self._clocks.midi:
                 self._performance.beat = clock.song_beat - 1
             clock.song_beat = None
-        self._pulse(time, 0, None, COASTING if clock.coasting(time) else PLAYING)
+        self._pulse(time, 0, None, State.COASTING if clock.coasting(time) else State.PLAYING)
 
-    def _pulse(self, time: float, position: int, label: int | None, state: str) -> None:
+    def _pulse(self, time: float, position: int, label: int | None, state: State) -> None:
         clock = self._clocks.active
         self._revise_at, self._give_up_at = inf, time + max(_PATIENCE, 2 * clock.period)
         self._performance.advance(time, clock.period, position, label)
         self._set_state(state, f"{clock.name} clock")
 
     def _claim(self, clock: Timeline, what: str) -> None:
-        if not self._clocks.claim(clock, self._state.state != WAITING):
+        if not self._clocks.claim(clock, self._state.state != State.WAITING):
             raise ForechordError(
                 f"{what} ignored: the {self._clocks.active.name} clock is in charge"
             )
 
     def _beat(self, event: events.Beat, time: float) -> None:
         osc = self._clocks.osc
-        if self._clocks.claim(osc, self._state.state != WAITING) and osc.beat(time):
-            self._pulse(time, event.position, event.label, PLAYING)
+        if self._clocks.claim(osc, self._state.state != State.WAITING) and osc.beat(time):
+            self._pulse(time, event.position, event.label, State.PLAYING)
             return
         if event.label is not None:
             self._chord(events.ChordChange(event.label), time)
@@ -187,7 +177,7 @@ class Engine:
             self._emit(self.status)
 
     def _key(self, event: events.KeyNote, time: float) -> None:
-        self._hearing.key(*event, time, self._clocks.active.period)
+        self._hearing.key(event.pitch, event.velocity, event.bass, time, self._clocks.active.period)
         if self._is_early(time) and (event.velocity or time - self._hearing.keys.struck < 0.1):
             self._revise_at = min(self._revise_at, time + GATHER)
 
@@ -206,10 +196,10 @@ class Engine:
         elif event.message == "clock":
             # Bare ticks take over only at the outset, never when another clock pauses.
             if clock.started or not self._performance.span:
-                self._clocks.claim(clock, self._state.state != WAITING)
+                self._clocks.claim(clock, self._state.state != State.WAITING)
             if self._clocks.active is clock:
                 clock.tick(time)
-        elif self._clocks.claim(clock, self._state.state != WAITING):
+        elif self._clocks.claim(clock, self._state.state != State.WAITING):
             if event.message == "start":
                 clock.locate(0)
                 if self._performance.span:
@@ -243,14 +233,14 @@ class Engine:
         if clock.running and (clock is self._clocks.link or self._clocks.midi.started):
             self._bars.locate(position - 1)  # the bar line is still the sender's
         self._performance, self._revise_at = self._new_performance(), inf
-        self._emit(Cleared("reset"))
+        self._emit(Cleared(Cause.RESET))
         if clock is self._clocks.internal and clock.running:
             self._press_start(time)
 
     def _press_panic(self, time: float) -> None:
         self._release_notes(time)
         self._performance.holding = False
-        self._emit(Cleared("panic"))
+        self._emit(Cleared(Cause.PANIC))
 
     def _press_ping(self, time: float) -> None:
         self._emit(self.status)
@@ -303,10 +293,10 @@ class Engine:
 
     def _halt(self, why: str) -> None:
         self._give_up_at = inf
-        self._set_state(WAITING, why)
-        self._emit(Cleared("stop"))
+        self._set_state(State.WAITING, why)
+        self._emit(Cleared(Cause.STOP))
 
-    def _set_state(self, state: str, detail: str) -> None:
-        if (state, detail) != self._state:
+    def _set_state(self, state: State, detail: str) -> None:
+        if Status(state, detail) != self._state:
             self._state = Status(state, detail)
             self._emit(self.status)

@@ -1,165 +1,299 @@
-"""What goes into the engine, and what comes out. Chords are labels of `theory.alphabet`."""
+"""What goes into the engine, and what comes out. Chords are labels of `theory.alphabet`.
 
-from typing import NamedTuple
+An input's `source` names the port or the sender that it came from. A recording holds each input's
+class name and its fields in order, so a new field goes last and has a default.
+"""
+
+from dataclasses import dataclass, field, replace
+from enum import Enum, StrEnum
 
 import numpy as np
+
+from forechord.engine.notes import Part, PlayedNote
 
 SILENCE = -1  # nobody is playing chords
 UNKNOWN = -2  # a chord is sounding, but it could not be read
 LONGEST_BAR = 32
 SLOWEST, FASTEST = 20.0, 400.0
-BUTTONS = ("tap", "downbeat", "reset", "panic", "ping", "start", "stop", "next", "previous")
 
 
-class Beat(NamedTuple):
-    position: int = 0
+@dataclass(frozen=True, slots=True)
+class Beat:
+    """A beat that the sender gives, as `/beat` does."""
+
+    position: int = 0  # from 1; 0 if the sender does not say
     label: int | None = None
+    source: str = ""
 
 
-class ChordChange(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ChordChange:
     label: int
 
 
-class KeyNote(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class KeyNote:
     pitch: int
-    velocity: int
+    velocity: int  # 0 releases it
     bass: bool = False
+    source: str = ""
 
 
-class Sustain(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Sustain:
     down: bool
+    source: str = ""
 
 
-class MelodyNote(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class MelodyNote:
     pitch: int
     velocity: int
+    source: str = ""
 
 
-class Metre(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class DrumHit:
+    """A drum has no length, so a velocity of 0 means nothing."""
+
+    pitch: int
+    velocity: int
+    source: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Metre:
     beats: int
 
 
-class Tempo(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Tempo:
     bpm: float
 
 
-class Button(NamedTuple):
-    name: str
+class Button(Enum):
+    TAP = "tap"
+    DOWNBEAT = "downbeat"
+    RESET = "reset"
+    PANIC = "panic"
+    PING = "ping"
+    START = "start"
+    STOP = "stop"
+    NEXT = "next"
+    PREVIOUS = "previous"
 
 
-class Hold(NamedTuple):
+BUTTONS = tuple(button.value for button in Button)
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
     on: bool
 
 
-class MidiClock(NamedTuple):
-    message: str  # clock, start, stop, continue or songpos
-    sixteenths: int = 0
+class ClockMessage(StrEnum):
+    """The values are mido's names."""
+
+    TICK = "clock"
+    START = "start"
+    STOP = "stop"
+    CONTINUE = "continue"
+    SONG_POSITION = "songpos"
 
 
-class LinkSync(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class MidiClock:
+    message: ClockMessage
+    sixteenths: int = 0  # of a song position
+    source: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class LinkSync:
     beat: float
     bpm: float
+    playing: bool = False  # the session's transport; it stays false unless a peer shares its own
 
 
-class Device(NamedTuple):
-    name: str
+@dataclass(frozen=True, slots=True)
+class Device:
+    name: str  # of an input, the source of its events
     present: bool
     is_input: bool = True
 
 
-class Cue(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Cue:
     title: str
 
 
-class Jump(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Jump:
     bar: int
 
 
-class Wake(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Sound:
+    """A note of an agent's, in beats from the start of the beat that it is planned for."""
+
+    start: float  # negative if it was already sounding
+    end: float
+    pitch: int
+    velocity: int
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What an agent means to play on a coming beat. It replaces any earlier plan for that beat."""
+
+    beat: int
+    sounds: tuple[Sound, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Wake:
     """Only time has passed."""
 
 
+Note = KeyNote | MelodyNote | DrumHit
+Sourced = Note | Sustain | MidiClock | Beat
 Input = (
-    Beat
+    Sourced
     | ChordChange
-    | KeyNote
-    | Sustain
-    | MelodyNote
     | Metre
     | Tempo
     | Button
     | Hold
-    | MidiClock
     | LinkSync
     | Device
     | Cue
     | Jump
+    | Plan
     | Wake
 )
 
 
-class Forecast(NamedTuple):
+def from_source(event: Input, source: str) -> Input:
+    """The event with its source named, if it is of a kind that has one."""
+    return replace(event, source=source) if isinstance(event, Sourced) else event
+
+
+@dataclass(frozen=True, slots=True)
+class Forecast:
     beat: int  # -1 before the first
     revision: int
     labels: tuple[int, ...]
     confidence: tuple[float, ...]
-    chances: np.ndarray  # [step, label]
+    chances: np.ndarray = field(compare=False, repr=False)  # [step, label]
 
 
-class Heard(NamedTuple):
+class HeardFrom(StrEnum):
+    """What a beat's chord was read from."""
+
+    SYMBOL = "symbol"
+    KEYS = "keys"
+    MELODY = "melody"
+    EXPECTED = "expected"
+    UNKNOWN = "unknown"
+    SILENCE = "silence"
+    HOLD = "hold"
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
     beat: int
     position: int
     label: int
-    source: str
+    source: HeardFrom
     bar: int
     metre: int
     period: float  # seconds
 
 
-class Settled(NamedTuple):
-    """A beat that is over: its chord as finally read, and the last forecast sent on it."""
+@dataclass(frozen=True, slots=True)
+class Settled:
+    """A beat that is over. It holds only what was known by its end."""
 
     beat: int
     position: int
-    label: int
-    labels: tuple[int, ...]
+    label: int  # as finally read
+    labels: tuple[int, ...]  # the last forecast sent on it
     confidence: tuple[float, ...]
+    time: float  # when it sounded
+    period: float  # seconds
+    source: HeardFrom
+    form: int = 0  # its length in beats, or 0
+    tune: str | None = None  # the title, once it is likelier than not
+    notes: tuple[PlayedNote, ...] = ()  # all that sounded during it
 
 
-class Status(NamedTuple):
-    state: str
+class State(StrEnum):
+    WAITING = "waiting for clock"
+    PLAYING = "playing"
+    COASTING = "coasting"
+    DEVICE_LOST = "device lost"
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    state: State
     detail: str
 
 
-class Problem(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Problem:
     text: str
 
 
-class Key(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Key:
     key: int  # the tonic, plus 12 if minor
     confidence: float
 
 
-class Form(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Form:
     length: int  # in beats; 0 once the form is lost
     place: int  # from 1
 
 
-class Match(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Match:
     title: str  # empty once the tune is lost
     transposition: int
     bar: int
     confidence: float
 
 
-class CountIn(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class CountIn:
     left: int
 
 
-class Cleared(NamedTuple):
+class Cause(StrEnum):
+    RESET = "reset"
+    PANIC = "panic"
+    STOP = "stop"
+
+
+@dataclass(frozen=True, slots=True)
+class Cleared:
     """Whatever is sounding should stop."""
 
-    cause: str  # reset, panic or stop
+    cause: Cause
 
 
-Output = Forecast | Heard | Settled | Status | Problem | Key | Form | Match | CountIn | Cleared
+@dataclass(frozen=True, slots=True)
+class NoteOut:
+    """forechord starts a note, or ends it. Each start is followed by one end."""
+
+    time: float
+    part: Part
+    channel: int  # from 1
+    pitch: int
+    velocity: int  # 0 ends it
+
+
+Output = (
+    Forecast | Heard | Settled | Status | Problem | Key | Form | Match | CountIn | Cleared | NoteOut
+)

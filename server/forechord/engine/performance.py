@@ -1,12 +1,12 @@
 """One tune as it is played: beats in, forecasts and their revisions out."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
+from dataclasses import replace
 from math import inf
 
 from forechord.engine.bar_counter import BarCounter
 from forechord.engine.book.follower import Follower
-from forechord.engine.events import Beat, Forecast, Heard, Input, Output, Settled
+from forechord.engine.events import Forecast, Heard, HeardFrom, Output, Settled
 from forechord.engine.insights import Insights
 from forechord.engine.listening.hearing import NOTHING, Hearing, Reading
 from forechord.engine.listening.keys import closing_time
@@ -42,7 +42,6 @@ class Performance:
         self.span: Span | None = None
         self.beat = -1
         self.holding = False
-        self.sent_early: Forecast | None = None  # from `foresee`, ahead of the bookkeeping
 
     def advance(self, time: float, period: float, position: int, label: int | None) -> None:
         hearing, bars = self._hearing, self._bars
@@ -78,7 +77,9 @@ class Performance:
         self._hearing.settle(span, reading)
         before, now = self._before, self._outlook
         label = self._reduced[max(reading.label, N)]
-        settled = Settled(self.beat, span.position, label, *self._sent)
+        settled = Settled(
+            self.beat, span.position, label, *self._sent, span.start, span.period, reading.source
+        )
         changed = bool(before.seen and before.seen.label != reading.label)
         self._unreported = (settled, now.seen, changed)
         self._before = now
@@ -87,11 +88,17 @@ class Performance:
         """The bookkeeping for the last settled beat, which waits until the forecast is out."""
         if self._unreported:
             (settled, seen, changed), self._unreported = self._unreported, None
-            self._emit(settled)
             self._bars.observe(changed)
             if seen:
                 self._insights.form.observe(*seen[:3])
                 self._hearing.form_found = self._insights.form.length > 0
+            self._emit(self._with_insights(settled))
+
+    def _with_insights(self, settled: Settled) -> Settled:
+        follower = self._before.guides[-1]
+        match = follower.match() if isinstance(follower, Follower) else None
+        tune = match.title if match and match.confidence > 0.5 else None
+        return replace(settled, form=self._insights.form.length, tune=tune)
 
     def revise(self, time: float) -> None:
         """Read the current beat again, and send whatever that changes."""
@@ -158,29 +165,17 @@ class Performance:
             readings = [hearing.warm(span, self._reading, upcoming, outlook)]
             melody = hearing.melody_pitch(span)
         elif self._stated:
-            readings = [Reading(label, "symbol") for label in _likeliest(outlook, last_call)]
+            readings = [
+                Reading(label, HeardFrom.SYMBOL) for label in _likeliest(outlook, last_call)
+            ]
         elif hearing.symbols.latest >= 0:
-            readings = [Reading(hearing.symbols.latest, "symbol")]
+            readings = [Reading(hearing.symbols.latest, HeardFrom.SYMBOL)]
         for reading in readings:
             seen = _observation(reading, bars.upcoming, bars.metre, melody)
             if reading.label >= 0 and seen not in outlook.branches:
                 outlook.after(seen)
                 return True
         return False
-
-    def foresee(self) -> dict[Input, Forecast]:
-        """The prepared answers that cannot depend on when the beat comes."""
-        hearing, found = self._hearing, dict[Input, Forecast]()
-        if not self._open or self.holding or hearing.listening or not hearing.symbols.unchanged:
-            return found
-        for position in (0, self._bars.upcoming) if self._reading.source == "symbol" else ():
-            (bars := copy(self._bars)).advance(position)
-            for seen, ready in self._outlook.branches.items():
-                if seen == Observation(seen.label, bars.position, bars.metre):
-                    found[Beat(position, seen.label)] = _forecast(ready, self.beat + 1, 0)
-                    if seen.label == hearing.symbols.latest:
-                        found[Beat(position)] = found[Beat(position, seen.label)]
-        return found
 
     def _take(self, reading: Reading, span: Span) -> None:
         self._reading, self._outlook = reading, self._before
@@ -191,14 +186,9 @@ class Performance:
 
     def _send_forecast(self) -> None:
         self._revision += 1
-        forecast, early, self.sent_early = (
-            _forecast(self._outlook, self.beat, self._revision),
-            self.sent_early,
-            None,
-        )
+        forecast = _forecast(self._outlook, self.beat, self._revision)
         self._sent = forecast.labels, forecast.confidence
-        if not early or early.chances is not forecast.chances:
-            self._emit(forecast)
+        self._emit(forecast)
 
     def _send_heard(self, span: Span) -> None:
         label, source, _ = self._reading
@@ -214,12 +204,14 @@ class Performance:
         chances[:, label] = 1
         forecast = Forecast(self.beat, 0, (label,) * HORIZON, (1.0,) * HORIZON, chances)
         self._emit(forecast)
-        self._reading = self._reading._replace(source="hold")
+        self._reading = self._reading._replace(source=HeardFrom.HOLD)
         self._send_heard(self.span)
         self.report()
-        self._emit(
-            Settled(self.beat, self.span.position, label, forecast.labels, forecast.confidence)
+        span, sent = self.span, (forecast.labels, forecast.confidence)
+        held = Settled(
+            self.beat, span.position, label, *sent, span.start, span.period, HeardFrom.HOLD
         )
+        self._emit(self._with_insights(held))
 
 
 def _observation(reading: Reading, position: int, metre: int, melody: int) -> Observation:

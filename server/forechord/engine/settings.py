@@ -1,4 +1,4 @@
-"""The engine's options."""
+"""The engine's options, and their limits."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,11 @@ from forechord.engine.events import FASTEST, LONGEST_BAR, SLOWEST
 from forechord.theory.alphabet import ALPHABETS
 
 CLOCKS = ("auto", "osc", "midi", "tap", "internal", "link")
+PLAYERS = ("chords", "partner")
+LONGEST_LATENCY = 140  # milliseconds, either way: just under a beat at the fastest tempo
+LONGEST_COUNT_IN = 8  # bars
+LONGEST_COAST = 64  # beats
+MIDI_CHANNELS = 16
 
 
 class Settings(NamedTuple):
@@ -17,6 +22,8 @@ class Settings(NamedTuple):
     latency: float = 0.0  # milliseconds by which beats are sounded early
     coast: int | None = None  # beats; by default 8 on MIDI clock and none on OSC
     rootless: bool = False  # a close chord may be the top of another
+    players: tuple[str, ...] = ()
+    midi_channel: int = 1  # the players'
 
     def checked(self) -> "Settings":
         """For settings that come from a file."""
@@ -25,13 +32,24 @@ class Settings(NamedTuple):
             and self.clock in CLOCKS
             and SLOWEST <= self.tempo <= FASTEST
             and self.metre in (None, *range(1, LONGEST_BAR + 1))
-            and self.count_in in range(9)
-            and abs(self.latency) <= 1000
-            and self.coast in (None, *range(65))
+            and self.count_in in range(LONGEST_COUNT_IN + 1)
+            and abs(self.latency) <= LONGEST_LATENCY
+            and self.coast in (None, *range(LONGEST_COAST + 1))
+            and all(player in PLAYERS for player in self.players)
+            and self.midi_channel in range(1, MIDI_CHANNELS + 1)
         ):
             raise ValueError(self)
         return self._replace(
             alphabet=int(self.alphabet),
             metre=self.metre and int(self.metre),
             count_in=int(self.count_in),
+            players=tuple(dict.fromkeys(self.players)),
+            midi_channel=int(self.midi_channel),
         )
+
+
+def players_for(sounding: bool, taught: bool) -> tuple[str, ...]:
+    """Who plays, given whether there is a synth and whether an agent has been taught."""
+    if not sounding:
+        return ()
+    return ("partner",) if taught else ("chords",)

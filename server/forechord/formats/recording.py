@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import astuple, fields, is_dataclass
+from enum import Enum
 from math import isfinite
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args, get_origin
 
 from forechord.engine import events
+from forechord.engine.settings import LONGEST_LATENCY
 from forechord.errors import ForechordError, quoted
 from forechord.theory.alphabet import LABELS
 
-RECORDING_FORMAT = 1
+RECORDING_FORMAT = 2  # which adds sources, drums, an agent's plans, and the players
 _LONGEST_LINE = 2**16
 _LONGEST_GAP = 86_400.0  # seconds
 _KINDS = {kind.__name__: kind for kind in get_args(events.Input)}
@@ -24,9 +27,9 @@ _ALLOWED: dict[str, Callable[[Any], bool]] = {
     "beat": lambda value: abs(value) < 1e9,
     "sixteenths": lambda value: value in range(2**14),
     "bar": lambda value: value >= 1,
-    "message": lambda value: value in ("clock", "start", "stop", "continue", "songpos"),
+    "start": isfinite,
+    "end": isfinite,
 }
-_TYPES = {kind: tuple(kind.__annotations__.items()) for kind in _KINDS.values() if kind._fields}
 
 
 def header_line(settings: Mapping[str, Any]) -> bytes:
@@ -35,7 +38,8 @@ def header_line(settings: Mapping[str, Any]) -> bytes:
 
 
 def event_line(time: float, event: events.Input) -> bytes:
-    return json.dumps([time, type(event).__name__, *event], separators=(",", ":")).encode() + b"\n"
+    values = [event.value] if isinstance(event, Enum) else astuple(event)
+    return json.dumps([time, type(event).__name__, *values], separators=(",", ":")).encode() + b"\n"
 
 
 def read_recording(path: Path) -> tuple[dict[str, Any], Iterator[tuple[float, events.Input]]]:
@@ -51,7 +55,16 @@ def read_recording(path: Path) -> tuple[dict[str, Any], Iterator[tuple[float, ev
         raise ForechordError(f"{path} is not a recording; make one with serve --record") from error
     if newer:
         raise ForechordError(f"{path} is in recording format {version}; upgrade forechord")
+    if version == 1:
+        _limit_latency(settings)
     return settings, _events(path, lines)
+
+
+def _limit_latency(settings: dict[str, Any]) -> None:
+    """A header of format 1 could hold more latency than any daemon would take."""
+    engine = settings.get("engine")
+    if isinstance(engine, dict) and isinstance(latency := engine.get("latency"), int | float):
+        engine["latency"] = min(max(latency, -LONGEST_LATENCY), LONGEST_LATENCY)
 
 
 def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
@@ -69,8 +82,8 @@ def _events(path: Path, lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[fl
     for number, line in lines:
         try:
             time, name, *values = json.loads(line)
-            event = _KINDS[name](*values)
-            if not (isfinite(time) and _valid(event)) or time - (last or time) > _LONGEST_GAP:
+            event = _built(_KINDS[name], values)
+            if not isfinite(time) or time - (last or time) > _LONGEST_GAP:
                 raise ValueError
         except (ValueError, LookupError, TypeError, RecursionError, OverflowError) as error:
             if not line.endswith(b"\n") and len(line) < _LONGEST_LINE:
@@ -80,10 +93,25 @@ def _events(path: Path, lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[fl
         yield time, event
 
 
-def _valid(event: Any) -> bool:
-    for value, (field, kind) in zip(event, _TYPES.get(type(event), ())):
-        if not isinstance(value, kind | int if kind is float else kind):
-            return False
-        if field in _ALLOWED and not _ALLOWED[field](value):
-            return False
-    return not isinstance(event, events.Button) or event.name in events.BUTTONS
+def _built(kind: Any, values: list[Any]) -> Any:
+    """An event, or a part of one, from its fields in order. Those left off take their defaults."""
+    if not is_dataclass(kind):
+        (value,) = values
+        return kind(value)
+    if len(values) > len(fields(kind)):
+        raise ValueError
+    checked = [_field(field.name, field.type, value) for field, value in zip(fields(kind), values)]
+    return cast(type, kind)(*checked)
+
+
+def _field(name: str, kind: Any, value: Any) -> Any:
+    if get_origin(kind) is tuple:
+        item_kind, _ = get_args(kind)
+        return tuple(_built(item_kind, item) for item in value)
+    if isinstance(kind, type) and issubclass(kind, Enum):
+        return kind(value)
+    if not isinstance(value, kind | int if kind is float else kind):
+        raise TypeError
+    if name in _ALLOWED and not _ALLOWED[name](value):
+        raise ValueError
+    return value

@@ -51,5 +51,5 @@ class ChordPlayer(Port):
 
     def _clear(self, cleared: events.Cleared) -> None:
         self._strike(N)
-        if cleared.cause == "reset":
+        if cleared.cause is events.Cause.RESET:
             self._next = N

@@ -5,7 +5,7 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
-from forechord.engine.events import Device
+from forechord.engine.events import Device, from_source
 from forechord.ports.mailbox import Mailbox
 from forechord.ports.midi_device import MidiDevice
 from forechord.ports.midi_port import MidiPort
@@ -33,7 +33,7 @@ class MidiIn(MidiPort):
     def _route(self, message: Any, time: float) -> None:
         if not self._is_echo(message, time):
             for event in self._router.route(message):
-                self._post(event, time)
+                self._post(from_source(event, self.device.name), time)
 
     def _changed(self, name: str, present: bool) -> None:
         self._post(Device(name, present), perf_counter())

@@ -92,9 +92,9 @@ class Router:
     def route(self, message: Any) -> Iterator[events.Input]:
         kind = message.type
         if kind in _CLOCK:
-            yield events.MidiClock(kind)
+            yield events.MidiClock(events.ClockMessage(kind))
         elif kind == "songpos":
-            yield events.MidiClock(kind, message.pos)
+            yield events.MidiClock(events.ClockMessage.SONG_POSITION, message.pos)
         elif kind in ("note_on", "note_off"):
             velocity = message.velocity * (kind == "note_on")
             if (control := f"note{message.note}") in self._controls:

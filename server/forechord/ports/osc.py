@@ -81,8 +81,10 @@ class OscOut(Port):
             events.Status: self._status,
             events.Problem: lambda problem: self._say("/error", problem.text),
             events.Key: lambda key: self._send(_key_packet(key.key, round(key.confidence, 2))),
-            events.Form: lambda form: self._say("/form", *form),
-            events.Match: lambda match: self._say("/tune", *match),
+            events.Form: lambda form: self._say("/form", form.length, form.place),
+            events.Match: lambda match: self._say(
+                "/tune", match.title, match.transposition, match.bar, match.confidence
+            ),
             events.CountIn: lambda count: self._say("/countin", count.left),
         }
 
@@ -94,15 +96,15 @@ class OscOut(Port):
         self._send(encode(address, *arguments))
 
     def _forecast(self, forecast: events.Forecast) -> None:
-        beat, revision, labels, confidence, chances = forecast
+        beat, revision, labels = forecast.beat, forecast.revision, forecast.labels
         strings = self._strings
         self._send(
             b"".join([_FORECAST, _TWO_NUMBERS(beat, revision), *[strings[x] for x in labels]])
         )
-        self._send(_CONFIDENCE + _CONFIDENCES(beat, revision, *confidence))
+        self._send(_CONFIDENCE + _CONFIDENCES(beat, revision, *forecast.confidence))
         if not self._extras:
             return
-        for step, (label, row) in enumerate(zip(labels, chances), 1):
+        for step, (label, row) in enumerate(zip(labels, forecast.chances), 1):
             if "alternatives" in self._extras:
                 best = row.argsort()[: -_ALTERNATIVES - 1 : -1].tolist()
                 pairs = (part for x in best for part in (self._names[x], row.item(x)))
@@ -114,10 +116,12 @@ class OscOut(Port):
 
     def _heard(self, heard: events.Heard) -> None:
         self._send(_HEARD + _TWO_NUMBERS(heard.beat, heard.position) + self._strings[heard.label])
-        self._say("/place", heard.beat, heard.bar, heard.metre, 60 / heard.period, heard.source)
+        self._say(
+            "/place", heard.beat, heard.bar, heard.metre, 60 / heard.period, heard.source.value
+        )
 
     def _status(self, status: events.Status) -> None:
-        self._say("/status", *status)
+        self._say("/status", status.state.value, status.detail)
         for name, (well, words) in self._health().items():
             self._say("/health", name, int(well), words)
         for sender in self._senders:

@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import asdict, astuple
 from time import perf_counter
 from typing import Any
 
@@ -100,7 +101,7 @@ class Stage(Port):
         self._keep(problem)
 
     def _cleared(self, cleared: events.Cleared) -> None:
-        if cleared.cause == "reset":
+        if cleared.cause is events.Cause.RESET:
             self._latest = {
                 kind: event for kind, event in self._latest.items() if kind is events.Status
             }
@@ -120,14 +121,14 @@ class Stage(Port):
         forecast, heard, status, key, form, match, count = map(self._latest.get, _SHOWN)
         names = label_names("jazz", key.key if key else None)
         return {
-            "status": status,
+            "status": status and astuple(status),
             "count": count.left if count and status and status.detail == "counting in" else 0,
-            "heard": heard and heard._asdict() | {"chord": names[heard.label]},
+            "heard": heard and asdict(heard) | {"chord": names[heard.label]},
             "ahead": forecast
             and [(names[x], round(p, 2)) for x, p in zip(forecast.labels, forecast.confidence)],
             "key": key and key_name(key.key),
-            "form": form if form and form.length else None,
-            "tune": match._asdict() if match and match.title else None,
+            "form": astuple(form) if form and form.length else None,
+            "tune": asdict(match) if match and match.title else None,
             "hits": list(self._hits),
             "health": self._health(),
             "error": self._error if now - self._error_time < _ERROR_SHOWN else "",

@@ -56,7 +56,7 @@ class Terminal(Port):
     def _on_status(self, status: events.Status) -> None:
         if status != self._status:
             self._status = status
-            self.say(": ".join(status))
+            self.say(f"{status.state}: {status.detail}")
 
     def _on_match(self, match: events.Match) -> None:
         if match.title and match.title != self._title and match.confidence > 0.9:

@@ -74,7 +74,7 @@ def tunes_of(outputs: Iterable[events.Output]) -> list[Played]:
             keys[output.key] += 1
         elif isinstance(output, events.Match) and output.title and output.confidence > 0.9:
             titles[output.title] += 1
-        elif isinstance(output, events.Cleared) and output.cause == "reset":
+        elif isinstance(output, events.Cleared) and output.cause is events.Cause.RESET:
             if any(beat.label for beat in beats):
                 named = [title for title, count in titles.most_common(1) if 3 * count > len(beats)]
                 guessed = frozenset(
@@ -92,7 +92,7 @@ def tunes_of(outputs: Iterable[events.Output]) -> list[Played]:
 
 def _then_reset(outputs: Iterable[events.Output]) -> Iterable[events.Output]:
     yield from outputs
-    yield events.Cleared("reset")
+    yield events.Cleared(events.Cause.RESET)
 
 
 def table(tune: Played) -> list[list[str]]:

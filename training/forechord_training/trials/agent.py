@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from select import select
 from time import perf_counter
@@ -37,7 +38,7 @@ def _until(agent: Agent, done: Callable[[], bool]) -> None:
 
 
 def _holding(forecast: events.Forecast, label: int) -> events.Forecast:
-    return forecast._replace(labels=(label,) * HORIZON, chances=np.eye(LABELS)[[label] * HORIZON])
+    return replace(forecast, labels=(label,) * HORIZON, chances=np.eye(LABELS)[[label] * HORIZON])
 
 
 def _measure(trial: Trial, model: str, memory: list[int]) -> list[object]:
@@ -53,7 +54,7 @@ def _measure(trial: Trial, model: str, memory: list[int]) -> list[object]:
         errors.clear()
         tell = agent.listeners()
         for tune in trial.jazz():
-            tell[events.Cleared](events.Cleared("reset"))
+            tell[events.Cleared](events.Cleared(events.Cause.RESET))
             for forecast in only(events.Forecast, play(parts, as_symbols(tune)))[:-HORIZON]:
                 beat = forecast.beat
                 tell[events.Forecast](

@@ -43,7 +43,7 @@ class Guesses(NamedTuple):
         return Guesses(*(column[chosen] for column in self))
 
 
-class Beat(NamedTuple):
+class PastBeat(NamedTuple):
     label: int
     played: bool
     melody: int
@@ -74,7 +74,7 @@ class Follower:
         self,
         book: Book,
         guesses: Guesses = _NONE,
-        history: tuple[Beat, ...] = (),
+        history: tuple[PastBeat, ...] = (),
         beats: int = 0,
         deaf: int = 0,
     ) -> None:
@@ -83,7 +83,7 @@ class Follower:
 
     def after(self, seen: Observation, chance: float) -> "Follower":
         book, old = self._book, self._guesses
-        beat = Beat(seen.label, seen.played and not self._deaf, seen.melody, max(chance, 0.003))
+        beat = PastBeat(seen.label, seen.played and not self._deaf, seen.melody, max(chance, 0.003))
         history = (*self._history[-_WINDOW:], beat._replace(melody=REST) if self._deaf else beat)
         guesses = old._replace(places=book.moved(old.places, 1), weights=old.weights * (1 - _LEAVE))
         if seen.position == 1 and not self._deaf:
@@ -112,12 +112,12 @@ class Follower:
         return _joined(guesses._replace(weights=guesses.weights * (1 - _JUMP)), jumps)
 
     def _odds(
-        self, places: np.ndarray, shifts: np.ndarray, history: tuple[Beat, ...], count: int
+        self, places: np.ndarray, shifts: np.ndarray, history: tuple[PastBeat, ...], count: int
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """[guess, beats ago]: how much better each guess explains a beat than the forecaster did,
         whether a chord changed on it, and whether the chord was the chart's."""
         book = self._book
-        padded = (*history[: -count - 2 : -1], Beat(LABELS - 1, False, REST, 1))[: count + 1]
+        padded = (*history[: -count - 2 : -1], PastBeat(LABELS - 1, False, REST, 1))[: count + 1]
         labels, played, melody, chances, _ = map(np.array, zip(*padded))
         trail = book.moved(places[:, None], -np.arange(count + 1))
         written = TRANSPOSED[shifts[:, None], book.labels[trail]]
@@ -142,7 +142,7 @@ class Follower:
             )
         return odds, fresh, same
 
-    def _proposals(self, history: tuple[Beat, ...]) -> Guesses:
+    def _proposals(self, history: tuple[PastBeat, ...]) -> Guesses:
         book, beat = self._book, history[-1]
         labels = np.array([past.label for past in history])
         found = []

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forechord.engine.events import SILENCE, UNKNOWN
+from forechord.engine.events import SILENCE, UNKNOWN, HeardFrom
 from forechord.engine.listening.keys import KeysListener, closing_time
 from forechord.engine.listening.melody import MelodyListener
 from forechord.engine.listening.span import SCRIPTED, Changes, Span
@@ -25,15 +25,15 @@ _KEYS_LAST = 32  # silent beats for which the keyboard's listener keeps running
 
 class Reading(NamedTuple):
     label: int
-    source: str  # symbol, keys, melody, expected, unknown or silence
+    source: HeardFrom
     certainty: float = 1.0
 
     @property
     def played(self) -> bool:
-        return self.source in ("symbol", "keys")
+        return self.source in (HeardFrom.SYMBOL, HeardFrom.KEYS)
 
 
-NOTHING = Reading(SILENCE, "silence")
+NOTHING = Reading(SILENCE, HeardFrom.SILENCE)
 
 
 class Hearing:
@@ -79,7 +79,7 @@ class Hearing:
     def opening(self, span: Span, outlook: Outlook) -> Reading:
         """The chord as the beat lands."""
         if self.symbols.latest >= 0:
-            return Reading(self.symbols.latest, "symbol")
+            return Reading(self.symbols.latest, HeardFrom.SYMBOL)
         previous = self._previous
         if previous and self.keys.touched <= closing_time(previous) <= span.start:
             # Nothing new since the last beat closed, so the answer does not hang on the jitter.
@@ -111,7 +111,7 @@ class Hearing:
     def warm(self, span: Span, reading: Reading, upcoming: Span, outlook: Outlook) -> Reading:
         """What `opening` will probably say once `span` is settled."""
         if self.symbols.latest >= 0:
-            return Reading(self.symbols.latest, "symbol")
+            return Reading(self.symbols.latest, HeardFrom.SYMBOL)
         last, self._last = self._last, reading
         try:
             return self._read(_following(span, upcoming), closing_time(span), np.inf, outlook, span)
@@ -132,11 +132,11 @@ class Hearing:
     ) -> Reading:
         symbol = self.symbols.at(cutoff)
         if symbol >= 0:
-            return Reading(symbol, "symbol")
+            return Reading(symbol, HeardFrom.SYMBOL)
         has_keys = self._keys_age < _KEYS_LAST and symbol != UNKNOWN
         silent = not has_keys or self.keys.silent(span, max(until, min(cutoff, self.keys.touched)))
         if silent and self._knows_form(outlook):
-            return Reading(int(outlook.expected.argmax()), "expected")
+            return Reading(int(outlook.expected.argmax()), HeardFrom.EXPECTED)
         melody = None
         if self.melody.active:
             melody = (
@@ -147,25 +147,30 @@ class Hearing:
         if has_keys and not (silent and laid_out):
             block = self.keys.blocks.at(cutoff)
             if len(block) == 1:
-                return Reading(block[0], "keys")
+                return Reading(block[0], HeardFrom.KEYS)
             heard = self.keys.chances(span, until, unsettled)
             # Over a bass note the keys speak for themselves, and expectation only adds errors.
             expected = None if self.keys.has_bass(span, until) else outlook.expected
             return _from_keys(heard, block, expected, melody)
         if melody is not None:
             label = int((melody * (outlook.expected + _DOUBT) ** _EXPECTATION_WITH_MELODY).argmax())
-            return Reading(label, "melody", round(_MELODY_TRUST * melody.item(label), 2))
+            return Reading(label, HeardFrom.MELODY, round(_MELODY_TRUST * melody.item(label), 2))
         if symbol == UNKNOWN and outlook.seen:
             label = int(outlook.expected.argmax())
-            return Reading(label, "unknown", round(0.9 * outlook.expected.item(label), 2))
-        return Reading(self._last.label, "unknown" if symbol == UNKNOWN else "silence", _STALE)
+            return Reading(label, HeardFrom.UNKNOWN, round(0.9 * outlook.expected.item(label), 2))
+        source = HeardFrom.UNKNOWN if symbol == UNKNOWN else HeardFrom.SILENCE
+        return Reading(self._last.label, source, _STALE)
 
     def _knows_form(self, outlook: Outlook) -> bool:
         if not outlook.seen:
             return False
         moves = len(set(outlook.labels)) > 1 or self.melody.active
         sure = moves and sum(outlook.confidence) > _KNOWN * len(outlook.confidence)
-        return sure or self._last.source == "expected" or (self.form_found and self._last.played)
+        return (
+            sure
+            or self._last.source == HeardFrom.EXPECTED
+            or (self.form_found and self._last.played)
+        )
 
 
 def _following(previous: Span, span: Span) -> Span:
@@ -184,6 +189,6 @@ def _from_keys(
         if evidence is not None:
             chances = chances * (evidence + _DOUBT) ** weight
     if block:
-        return Reading(max(block, key=chances.item), "keys")
+        return Reading(max(block, key=chances.item), HeardFrom.KEYS)
     label = int(chances.argmax())
-    return Reading(label, "keys", round(0.55 + 0.35 * heard.item(label), 1))
+    return Reading(label, HeardFrom.KEYS, round(0.55 + 0.35 * heard.item(label), 1))

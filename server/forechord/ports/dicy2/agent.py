@@ -100,7 +100,7 @@ class Agent(Port):
         self._send(address, "query", name, 1, "relative", *scenario)
 
     def _cleared(self, cleared: events.Cleared) -> None:
-        if cleared.cause == "reset":
+        if cleared.cause is events.Cause.RESET:
             self.plan, self._beats = {}, {}
 
     def _read(self, receiver: socket.socket) -> None:
