@@ -9,7 +9,7 @@ import click
 from forechord.cli import options
 from forechord.cli.options import Between, Parsed
 from forechord.errors import ForechordError, printable, quoted
-from forechord.formats.files import write_new
+from forechord.formats.files import write_all
 from forechord.formats.harmonisations import chart_text, harmonisation_bytes
 from forechord.formats.model import SHIPPED, Model
 from forechord.formats.scores import read_score
@@ -141,5 +141,5 @@ def _write(results: list[Harmonisation], out: Path, source: Path, force: bool) -
             raise ForechordError(f"{path} is the melody itself; choose another name for --out")
         if path.exists() and not force:
             raise ForechordError(f"{path} already exists; choose another name, or add --force")
-    for path, result in zip(paths, results):
-        write_new(path, harmonisation_bytes(result, path), replace=force)
+    contents = {path: harmonisation_bytes(result, path) for path, result in zip(paths, results)}
+    write_all(contents, replace=force)

@@ -7,7 +7,7 @@ import click
 import forechord_patches
 from forechord.cli import options
 from forechord.errors import ForechordError
-from forechord.formats.files import write_new
+from forechord.formats.files import write_all
 
 
 @click.command()
@@ -22,7 +22,7 @@ def patches(folder: Path) -> None:
     for path, content in copies.items():
         if path.exists() and path.read_bytes() != content:
             raise ForechordError(f"{path} differs from the shipped patch; choose another folder")
-    for path, content in copies.items():
+    for path in copies:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_new(path, content, replace=True)
-        click.echo(path)
+    write_all(copies, replace=True)
+    click.echo("\n".join(map(str, copies)))

@@ -1,6 +1,8 @@
 """Reading and writing users' files, within limits."""
 
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from forechord.errors import ForechordError
@@ -31,10 +33,42 @@ def read_text(path: Path) -> str:
         raise ForechordError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
+def as_text(name: str) -> str:
+    """A file's name need not be Unicode. Its stray bytes could be neither sent nor written."""
+    return name.encode(errors="replace").decode()
+
+
 def write_new(path: Path, content: bytes, replace: bool = False) -> None:
+    write_all({path: content}, replace)
+
+
+def write_all(contents: Mapping[Path, bytes], replace: bool = False) -> None:
+    """Nothing takes its name until everything is on the disk, so a full one spoils no file."""
+    with ExitStack() as tidying:
+        drafts = {}
+        for path, content in contents.items():
+            with _explained(path):
+                # A folder or a device is never ours to replace.
+                if os.path.lexists(path) and not (replace and path.is_file()):
+                    raise FileExistsError
+                drafts[path] = draft = path.resolve().with_name(f".forechord-{os.urandom(8).hex()}")
+                with draft.open("xb") as file:
+                    tidying.callback(draft.unlink, missing_ok=True)
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())  # some disks only say that they are full now
+        for path, draft in drafts.items():
+            with _explained(path):
+                path.touch(exist_ok=replace)  # claims the name, which renaming would not check
+                with suppress(OSError):  # a memory stick has no permissions to keep
+                    draft.chmod(path.stat().st_mode)
+                draft.replace(path.resolve())
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        with path.open("wb" if replace else "xb") as file:
-            file.write(content)
+        yield
     except FileExistsError as error:
         raise ForechordError(f"{path} already exists; choose another name") from error
     except OSError as error:
