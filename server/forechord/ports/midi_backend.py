@@ -49,20 +49,42 @@ def hushed() -> Iterator[None]:
         os.close(kept)
 
 
-def stable(name: str) -> str:
+def without_index(listed: str) -> str:
+    """On Windows a name ends in its place in the list, which moves as other devices come and go."""
+    return re.sub(r" \d+$", "", listed) if sys.platform == "win32" else listed
+
+
+def device_name(listed: str) -> str:
+    """What is the same after a replug."""
+    return _comparable(without_index(listed))
+
+
+def _comparable(name: str) -> str:
     """Without ALSA's client and port numbers, which change with each replug."""
     return re.sub(r" \d+:\d+$", "", name).casefold()
+
+
+def still_listed(listed: str, before: Sequence[str], now: Sequence[str]) -> bool:
+    """Under a new index, only if no port of that name has gone: it might have been this one."""
+
+    def namesakes(names: Sequence[str]) -> int:
+        return [without_index(name) for name in names].count(without_index(listed))
+
+    return listed in now or namesakes(now) >= namesakes(before)
 
 
 def choose(wanted: str, names: Sequence[str]) -> str:
     """The exact name, else the one name that contains it."""
     names = [name for name in dict.fromkeys(names) if not name.startswith(f"{CLIENT}:")]
-    asked = stable(wanted)
+    devices, asked = {name: device_name(name) for name in names}, _comparable(wanted)
+    # "Keys 1" is never "Keys 10", even while it is unplugged.
+    part = re.compile(re.escape(asked) + r"(?!(?<=\d)\d)")
     for matches in (
         [name for name in names if name == wanted],
-        [name for name in names if asked in (stable(name), *stable(name).split(":"))],
-        # "Keys 1" is never "Keys 10", even while it is unplugged.
-        [name for name in names if re.search(re.escape(asked) + r"(?!(?<=\d)\d)", stable(name))],
+        [name for name, device in devices.items() if asked in (device, *device.split(":"))],
+        [name for name, device in devices.items() if part.search(device)],
+        # It may have been copied from an earlier listing, index and all.
+        [name for name, device in devices.items() if device == device_name(wanted)],
     ):
         if len(matches) == 1:
             return matches[0]

@@ -1,6 +1,5 @@
 """Keeps a MIDI port open across unplugging and replugging."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from time import sleep
@@ -8,7 +7,15 @@ from typing import Any
 
 from forechord.errors import ForechordError
 from forechord.ports import midi_backend
-from forechord.ports.midi_backend import CLIENT, VIRTUAL, choose, explained, hushed
+from forechord.ports.midi_backend import (
+    CLIENT,
+    VIRTUAL,
+    choose,
+    device_name,
+    explained,
+    hushed,
+    still_listed,
+)
 
 # With its server gone, RtMidi's JACK output spins for ever once about 2,300 messages have queued.
 _PROVE_AFTER = 1000
@@ -36,7 +43,8 @@ class MidiDevice:
                 self.port = self._open(self.name, virtual=True)
                 return
             self._names = self._lister()
-            self.name = self._current = choose(wanted, self._names())
+            self._listing = self._names()  # as it was when the port was opened
+            self.name = self._current = choose(wanted, self._listing)
             self.port = self._open(self.name)
 
     def _lister(self) -> Callable[[], list[str]]:
@@ -84,10 +92,12 @@ class MidiDevice:
             with explained("list ports"):
                 names = self._names()
                 if self.port is None:
-                    self._current = next(name for name in names if _same_device(name, self.name))
+                    ours = device_name(self.name)
+                    self._current = next(name for name in names if device_name(name) == ours)
+                    self._listing = names
                     self.port = self._open(self._current)
                     self._changed(self.name, True)
-            present = self._current in names
+            present = still_listed(self._current, self._listing, names)
         except ForechordError:
             present = False
         if not present and self.port is not None:
@@ -108,10 +118,3 @@ def close_input(port: Any) -> None:
     port._rt.close_port()
     port._rt.delete()
     port.closed = True
-
-
-def _same_device(name: str, original: str) -> bool:
-    """ALSA and Windows number their ports afresh at each replug."""
-    if sys.platform == "win32":
-        return name.rpartition(" ")[0] == original.rpartition(" ")[0]
-    return midi_backend.stable(name) == midi_backend.stable(original)
