@@ -1,12 +1,11 @@
 """Gathers charts from files and folders. One bad chart is named, and the rest load."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from forechord.errors import ForechordError
 from forechord.formats import ireal
-from forechord.formats.files import files_under, read_text
+from forechord.formats.files import as_text, files_under, read_text
 from forechord.formats.musicxml import read_musicxml
 from forechord.formats.text_chart import parse_chart
 from forechord.theory.score import Chart
@@ -24,7 +23,7 @@ def load_charts(paths: Iterable[Path], skipped: Callable[[str], None]) -> list[C
         for file in files_under(path, _SUFFIXES):
             try:
                 for chart in _charts(file, skipped):
-                    charts.append(chart)
+                    charts.append(chart._replace(title=as_text(chart.title)))
                     if (beats := beats + sum(map(len, chart.bars))) > LARGEST_BOOK:
                         break
             except ForechordError as error:
@@ -62,8 +61,6 @@ def _charts(path: Path, skipped: Callable[[str], None]) -> Iterator[Chart]:
 
 
 def read_set_list(path: Path) -> list[str]:
-    """A title a line, perhaps numbered."""
-    lines = (
-        re.sub(r"^(\d+[.)]|[-*•])\s+", "", line.strip()) for line in read_text(path).splitlines()
-    )
+    """Its lines, less blanks and comments. Only the book can tell which are titles."""
+    lines = (line.strip() for line in read_text(path).splitlines())
     return [line for line in lines if line and not line.startswith("#")]

@@ -1,17 +1,16 @@
 """Every chart laid end to end. A *place* is an index into that: one beat of one tune."""
 
-import difflib
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
 from forechord.engine.book.index import Index
+from forechord.engine.book.set_list import tunes_listed
+from forechord.engine.book.titles import Titles
 from forechord.engine.outlook import REST
-from forechord.errors import ForechordError, quoted
+from forechord.errors import ForechordError
 from forechord.theory.alphabet import QUALITY, ROOT, reduction
 from forechord.theory.score import Chart, beat_pitches
 
@@ -19,12 +18,14 @@ from forechord.theory.score import Chart, beat_pitches
 TRIAD = np.minimum(QUALITY[reduction(25)], 2).astype(np.int8)
 
 
-def _plain(title: str) -> str:
-    return re.sub(r"\W+", "", unicodedata.normalize("NFKD", title).casefold()) or title
-
-
 class Book:
-    def __init__(self, charts: Sequence[Chart], set_list: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        charts: Sequence[Chart],
+        set_list: Sequence[str] = (),
+        warn: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """`set_list` is its lines as written. `warn` is told of those that are not a title."""
         self.titles = [chart.title for chart in charts]
         bars = list(chain.from_iterable(chart.bars for chart in charts))
         bar_lengths = np.fromiter(map(len, bars), np.int32)
@@ -42,15 +43,13 @@ class Book:
         self.chord_index = Index(ROOT.astype(np.int8)[self.labels], TRIAD[self.labels], 2)
         self.melody_index = Index(self.pitches, self.pitches == REST, 3)
         # What `next` and `previous` step through: the set list, and then the book in order.
-        self.entries = list(range(len(charts)))
-        self._set_length = len(charts)
-        if set_list:
-            self.entries = [self.entries[self.find(title)] for title in set_list] + self.entries
-            self._set_length = len(set_list)
+        listed = tunes_listed(set_list, Titles(self.titles), warn) if set_list else []
+        self.entries = [*listed, *range(len(charts))]
+        self._set_length = len(listed or charts)
 
     @cached_property
-    def _names(self) -> list[str]:
-        return [_plain(title) for title in self.titles]
+    def _entry_titles(self) -> Titles:
+        return Titles([self.titles[tune] for tune in self.entries])
 
     def moved(self, places: np.ndarray, beats: np.ndarray | int) -> np.ndarray:
         """Places some beats on, round each tune's form."""
@@ -63,18 +62,7 @@ class Book:
 
     def find(self, title: str) -> int:
         """The entry with this title, or the only one whose title contains it."""
-        wanted, names = _plain(title), [self._names[tune] for tune in self.entries]
-        if wanted in names:
-            return names.index(wanted)
-        found = {name: entry for entry, name in reversed(list(enumerate(names))) if wanted in name}
-        if len(found) == 1:
-            return next(iter(found.values()))
-        near = list(found)[:3] or difflib.get_close_matches(wanted[:60], names[:3000], 1, 0.8)
-        options = ", ".join(repr(self.titles[self.entries[names.index(name)]]) for name in near)
-        cause = "more than one tune is" if found else "no tune in the book is"
-        raise ForechordError(
-            f"{cause} called {quoted(title)}" + (f"; try {options}" if near else "")
-        )
+        return self._entry_titles.find(title)
 
     def neighbour(self, entry: int, step: int) -> int:
         entry = -1 if entry >= self._set_length else entry
