@@ -13,6 +13,12 @@ from forechord.ports.udp import Address
 
 CONFIG_FORMAT = 1
 _PATHS = ("book", "set_list", "record", "teach", "model", "style")
+# For these, leaving the option out means going without, so `false` can only mean that.
+_CAN_BE_OFF = (
+    *("also", "book", "set_list", "record"),
+    *("midi_in", "midi_out", "role", "control"),
+    *("dicy2", "dicy2_replies", "teach"),
+)
 
 
 class Config(NamedTuple):
@@ -55,9 +61,10 @@ class Config(NamedTuple):
         return {**names, "book": book, "set_list": set_list, "engine": self.settings._asdict()}
 
 
-def read_options(path: Path, known: Collection[str], repeatable: Collection[str]) -> dict[str, Any]:
+def read_options(
+    path: Path, known: Collection[str], repeatable: Collection[str], flags: Collection[str] = ()
+) -> dict[str, Any]:
     """A file's values as the command line would give them. Paths start from its folder."""
-    import difflib
     import tomllib
 
     try:
@@ -70,21 +77,36 @@ def read_options(path: Path, known: Collection[str], repeatable: Collection[str]
     for key, value in table.items():
         name = {"meter": "metre"}.get(key, key.replace("-", "_"))
         if name not in known:
-            near = difflib.get_close_matches(name, known, 1)
-            hint = (
-                f"did you mean {near[0].replace('_', '-')}?"
-                if near
-                else "see forechord serve --help"
-            )
-            raise ForechordError(f"{path}: there is no option {quoted(key)}; {hint}")
+            raise ForechordError(f"{path}: there is no option {quoted(key)}; {_hint(name, known)}")
+        if value is False and name in _CAN_BE_OFF:
+            continue
+        if value is True and name == "record":
+            value = "."
         values = value if isinstance(value, list) and name in repeatable else [value]
         if any(isinstance(item, list | dict) for item in values):
             raise ForechordError(f"{path}: {key} takes a single value, not {quoted(value)}")
+        if name not in flags and any(isinstance(item, bool) for item in values):
+            raise ForechordError(f"{path}: {key} takes a value, not true or false")
         texts = [_located(name, str(item), path.parent) for item in values]
         options[name] = texts if name in repeatable else texts[0]
     return options
 
 
+def _hint(name: str, known: Collection[str]) -> str:
+    import difflib
+
+    near = difflib.get_close_matches(name, known, 1)
+    return f"did you mean {near[0].replace('_', '-')}?" if near else "see forechord serve --help"
+
+
 def _located(name: str, text: str, folder: Path) -> str:
     is_name = name in ("model", "style") and not text.endswith((".onnx", ".npz"))
-    return text if name not in _PATHS or is_name else str(folder / os.path.expanduser(text))
+    if name not in _PATHS or is_name:
+        return text
+    return os.path.join(folder, os.path.expanduser(text))  # a Path would drop a final slash
+
+
+def take_path(text: str) -> Path:
+    """Where `--record` writes: the file that it names, or a take in the folder that it names."""
+    is_folder = os.path.isdir(text) or os.path.basename(text) in ("", ".", "..")
+    return Path(text, "take.jsonl") if is_folder else Path(text)

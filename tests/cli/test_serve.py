@@ -56,7 +56,7 @@ def test_a_terminal_shows_a_live_line():
         (["--style", "polka"], "one of: jazz, rock"),
         (["--clock", "midi"], "add --midi-in"),
         (["--midi-in", "No such piano"], "MIDI"),
-        (["--record", "no/such/folder"], "cannot record"),
+        (["--record", f"{__file__}/take"], "cannot record"),
         (["--teach", "a.mid"], "add --dicy2"),
     ],
 )
@@ -92,6 +92,8 @@ def test_a_config_file_gives_way_to_the_command_line(serve, tmp_path):
         ("tempo = 9", "--tempo"),
         ("tempo 9", "line 1"),
         ("format = 2", "upgrade"),
+        ("count-in = false", "not true or false"),
+        ("midi-out = true", "not true or false"),
     ],
 )
 def test_config_mistakes(tmp_path, text, cause):

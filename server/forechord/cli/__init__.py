@@ -53,7 +53,17 @@ def cli(context: click.Context) -> None:
         click.echo(context.get_help())
 
 
+def _replace_closed_streams() -> None:
+    """A launcher may close them. Else a socket would take the number, and be printed into."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            nowhere = open(os.devnull, mode)  # noqa: SIM115 (it lasts as long as the process)
+            os.set_inheritable(nowhere.fileno(), True)
+            setattr(sys, name, nowhere)
+
+
 def main() -> None:
+    _replace_closed_streams()
     # Our matrices are tiny, and idle BLAS threads spin beside the audio.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many lasting objects and little garbage; sweeping them costs a fifth of start-up.

@@ -9,7 +9,7 @@ from forechord import offline
 from forechord.cli import options
 from forechord.engine.events import Forecast, Output, Settled
 from forechord.errors import ForechordError, printable
-from forechord.formats.files import write_new
+from forechord.formats.files import as_text, write_new
 from forechord.report.html import html_report
 from forechord.report.scoring import tunes_of
 from forechord.report.text import text_report
@@ -70,4 +70,4 @@ def replay(
             )
         click.echo("\n".join(map(printable, text_report(tunes))))
     if report:
-        write_new(report, html_report(file.name, tunes).encode())
+        write_new(report, html_report(as_text(file.name), tunes).encode())

@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from forechord.cli import options
 from forechord.cli.options import PATH, Between, Parsed
-from forechord.config import Config, read_options
+from forechord.config import Config, read_options, take_path
 from forechord.engine.events import FASTEST, LONGEST_BAR, SLOWEST
 from forechord.engine.settings import (
     CLOCKS,
@@ -30,7 +31,18 @@ def _defaults_from(context: click.Context, _: click.Parameter, path: Path | None
     if path:
         parameters = {p.name: p for p in context.command.params if p.name and p.expose_value}
         repeatable = [name for name, parameter in parameters.items() if parameter.multiple]
-        context.default_map = read_options(path, parameters, repeatable)
+        flags = [name for name, parameter in parameters.items() if parameter.type.name == "boolean"]
+        context.default_map = read_options(path, parameters, repeatable, flags)
+
+
+def _wants_stage(context: click.Context) -> bool:
+    """An address for the page asks for it, unless `stage` is set in as strong a place."""
+    strength = [ParameterSource.DEFAULT, ParameterSource.DEFAULT_MAP, ParameterSource.COMMANDLINE]
+    switch, address = (
+        strength.index(context.get_parameter_source(name) or ParameterSource.DEFAULT)
+        for name in ("stage", "stage_listen")
+    )
+    return address > switch or context.params["stage"]
 
 
 @click.command()
@@ -136,12 +148,19 @@ def _defaults_from(context: click.Context, _: click.Parameter, path: Path | None
 )
 @click.option("--unsure-below", type=Between(0, 1), default=0.4)
 @click.option("--teach", type=PATH, help="Make an agent, and teach it this MIDI file.")
-@click.option("--stage", is_flag=True, help="Serve the stage page.")
-@click.option("--stage-listen", type=ADDRESS, default="127.0.0.1:9412")
-@click.option("--record", type=PATH, help="Record every input, for replay.")
+@click.option("--stage/--no-stage", help="Serve the stage page.")
+@click.option(
+    "--stage-listen", type=ADDRESS, default="127.0.0.1:9412", help="Serve the stage page here."
+)
+@click.option(
+    "--record",
+    type=Parsed("path", take_path),
+    help="Record every input, for replay: to a file, or in a folder.",
+)
 def serve(**values: Any) -> None:
     """Listen to chords, notes and a clock, and forecast eight beats on every beat."""
     values["players"] = players_for(bool(values["midi_out"]), bool(values["teach"]))
+    values["stage"] = _wants_stage(click.get_current_context())
     settings = Settings(**{name: values.pop(name) for name in Settings._fields})
     with running(Config(settings=settings, **values)) as daemon:
         daemon.run()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from forechord.errors import ForechordError
 from forechord.formats.abc import read_abc
+from forechord.formats.files import as_text
 from forechord.formats.midi import MidiPiece, Part, read_midi
 from forechord.formats.musicxml import read_musicxml
 from forechord.theory.chord import Chord
@@ -17,6 +18,11 @@ _CHORD_CHANNEL = 1
 
 
 def read_score(path: Path) -> Score:
+    score = _read(path)
+    return score._replace(title=as_text(score.title))  # which may be the file's name
+
+
+def _read(path: Path) -> Score:
     suffix = path.suffix.lower()
     if suffix in MIDI:
         return _from_midi(read_midi(path), path.stem)

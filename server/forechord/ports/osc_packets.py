@@ -1,17 +1,19 @@
 """OSC packets to messages and back."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pythonosc import osc_bundle, osc_message
 from pythonosc.parsing import osc_types
 
 from forechord.errors import ForechordError, quoted
+from forechord.formats.files import as_text
 
 Message = tuple[str, list[Any]]
-_WRITERS = {
+_WRITERS: dict[type, tuple[str, Callable[[Any], bytes]]] = {
     int: ("i", osc_types.write_int),
     float: ("f", osc_types.write_float),
-    str: ("s", osc_types.write_string),
+    str: ("s", lambda text: osc_types.write_string(as_text(text))),
 }
 _DEEPEST = 8
 _READABLE = frozenset(b"ihfdsbTFNt[]\0")
@@ -21,7 +23,7 @@ def encode(address: str, *arguments: int | float | str) -> bytes:
     tags, body = ",", b""
     for argument in arguments:
         tag, write = _WRITERS[type(argument)]
-        tags, body = tags + tag, body + write(argument)  # type: ignore[operator]
+        tags, body = tags + tag, body + write(argument)
     return osc_types.write_string(address) + osc_types.write_string(tags) + body
 
 

@@ -1,6 +1,7 @@
 """Records every input. Lines are made between beats, and written from another thread."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import count
 from math import inf
 from pathlib import Path
@@ -19,7 +20,8 @@ class Recorder(Port):
     def __init__(self, path: Path, settings: Mapping[str, Any], post: Post) -> None:
         self.path, self._file = _new_take(path)
         self._writer, self._post = BackgroundWriter(self._file.fileno(), backlog=20_000), post
-        self._writer.write(header_line(settings))
+        self._header = header_line(settings)
+        self._writer.write(self._header)
         self._pending: list[tuple[float, Input]] = []
         self._failure = ""
 
@@ -43,19 +45,22 @@ class Recorder(Port):
     def close(self) -> None:
         self.wake(0)
         self._writer.close(5)
+        has_header = self._file.tell() >= len(self._header)
         self._file.close()
+        if not has_header:  # the disk was full from the start, so this is no recording
+            self.path.unlink(missing_ok=True)
 
 
 def _new_take(path: Path) -> tuple[Path, BinaryIO]:
     """`take.jsonl`, else `take-2.jsonl`: restarting at a gig must neither fail nor overwrite."""
-    for number in count(1):
-        take = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
-        try:
-            return take, take.open("xb", buffering=0)
-        except FileExistsError:
-            continue
-        except OSError as error:
-            raise ForechordError(
-                f"cannot record to {take}: {error.strerror}; choose another file"
-            ) from error
-    raise AssertionError
+    take, numbers = path, count(2)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        while True:
+            with suppress(FileExistsError):
+                return take, take.open("xb", buffering=0)
+            take = path.with_stem(f"{path.stem}-{next(numbers)}")
+    except OSError as error:
+        raise ForechordError(
+            f"cannot record to {take}: {error.strerror}; choose another file"
+        ) from error
