@@ -47,10 +47,46 @@ def test_mistakes_name_the_value(message, cause):
     assert cause in read_packet(encode(*message))[-1].text
 
 
+def bundle(*packets):
+    return b"#bundle\0" + bytes(8) + b"".join(struct.pack(">i", len(p)) + p for p in packets)
+
+
+LATIN_1 = "Cø7\0".encode("latin-1")
+MIDI = b"\0\x90\x3c\x40"
+
+
+@pytest.mark.parametrize(
+    ("packet", "cause"),
+    [
+        (bundle(b"/chord\0\0,s\0\0" + LATIN_1, encode("/beat", 3)), "not UTF-8"),
+        (bundle(b"/midi\0\0\0,m\0\0" + MIDI, encode("/beat", 3)), "has types"),
+        (bundle(encode("/beat", 3), bundle(b"junk")), "not an OSC packet"),
+        (bundle(encode("/beat", 3), encode("/chord", "C"))[:-4], "not an OSC packet"),
+        (b"/beat\0\0\0,is\0\0\0\0\3" + LATIN_1, "not UTF-8"),
+        (b"/beat\0\0\0,im\0\0\0\0\3" + MIDI, "has types"),
+    ],
+    ids=["latin-1", "midi", "junk", "cut short", "latin-1 in the beat", "midi in the beat"],
+)
+def test_a_beat_counts_whatever_comes_with_it(serve, packet, cause):
+    daemon = serve()
+    daemon.socket.sendto(packet, daemon.address)
+    daemon.send("/cue", "the end")
+    replies = []
+    while "--book" not in str(reply := daemon.receive(10) or "no reply, and no --book"):
+        replies.append(reply)
+    assert ["/heard", 0, 3, "N"] in replies
+    assert any(address == "/error" and cause in str(words) for address, *words in replies)
+
+
+def test_a_button_with_an_unreadable_value_is_not_pressed():
+    (problem,) = read_packet(b"/reset\0\0,m\0\0" + MIDI)
+    assert "has types" in problem.text
+
+
 def test_deep_bundles_are_refused():
     packet = encode("/beat")
     for _ in range(2000):
-        packet = b"#bundle\0" + bytes(8) + struct.pack(">i", len(packet)) + packet
+        packet = bundle(packet)
     assert [type(event) for event in read_packet(packet)] == [events.Problem]
 
 

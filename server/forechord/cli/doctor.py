@@ -19,7 +19,7 @@ from forechord.errors import ForechordError, printable
 from forechord.ports import midi_backend, udp
 from forechord.ports.midi_device import MidiDevice
 from forechord.ports.midi_routing import BACKENDS
-from forechord.ports.osc_packets import Message, decode, encode
+from forechord.ports.osc_packets import Message, encode, unpack
 
 
 @click.command()
@@ -118,7 +118,7 @@ def _osc(address: udp.Address, stack: ExitStack) -> Iterator[str | None]:
         raise ForechordError(f"OSC: {error} (a running daemon would explain this)") from error
     yield f"OSC: {address} is free"
     yield None
-    counts = Counter(name for name, _ in _waiting(sockets))
+    counts = Counter(message.address for message in _waiting(sockets))
     yield (
         f"OSC: {', '.join(f'{n} {name}' for name, n in counts.most_common(8)) or 'nothing arrived'}"
     )
@@ -144,7 +144,5 @@ def _dicy2(server: udp.Address, replies: udp.Address, stack: ExitStack) -> Itera
 def _waiting(sockets: list[socket.socket]) -> Iterator[Message]:
     deadline = perf_counter() + 1
     while (ready := select(sockets, (), (), 0)[0]) and perf_counter() < deadline:
-        try:
-            yield from decode(udp.receive(ready[0]) or b"")
-        except ForechordError:
-            yield "not OSC", []
+        for item in unpack(udp.receive(ready[0]) or b""):
+            yield item if isinstance(item, Message) else Message("not OSC", [])

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from forechord.engine import events
 from forechord.engine.events import SILENCE, UNKNOWN, Input, Problem
 from forechord.errors import ForechordError, quoted
-from forechord.ports.osc_packets import decode
+from forechord.ports.osc_packets import Message, Unreadable, unpack
 from forechord.theory.alphabet import parse_label
+from forechord.theory.repeats import MOST_BARS
 from forechord.theory.voicings import name_notes
 
 EXTRAS = ("alternatives", "distribution", "notes")
@@ -25,6 +26,7 @@ class Also(NamedTuple):
 Read = Input | Problem | Also
 _SMALL = 128  # bytes
 _MOST_NOTES = 32
+_NOT_UTF_8 = "\N{REPLACEMENT CHARACTER}"
 
 
 def read_packet(packet: bytes) -> tuple[Read, ...]:
@@ -32,10 +34,21 @@ def read_packet(packet: bytes) -> tuple[Read, ...]:
 
 
 def _read(packet: bytes) -> tuple[Read, ...]:
-    try:
-        return tuple(event for message in decode(packet) for event in read_message(*message))
-    except ForechordError as error:
-        return (Problem(str(error)),)
+    return tuple(event for item in unpack(packet) for event in _read_item(item))
+
+
+def _read_item(item: Message | Unreadable) -> Iterator[Read]:
+    if isinstance(item, Message):
+        yield from read_message(item.address, item.arguments)
+        if any(isinstance(word, str) and _NOT_UTF_8 in word for word in item.arguments):
+            yield Problem(f"{quoted(item.address)} has text that is not UTF-8; send it as UTF-8")
+        return
+    # What surely happened still counts. Any other message might mean the opposite of its start.
+    if item.start and item.start.address == "/beat":
+        yield from _beat(item.start.arguments[:1])
+    elif item.start and item.start.address == "/chord":
+        yield events.ChordChange(UNKNOWN)
+    yield Problem(item.cause)
 
 
 _read_cached = lru_cache(maxsize=2048)(_read)  # a tune is the same few packets, over and over
@@ -125,7 +138,7 @@ _MESSAGES: dict[str, tuple[str, Callable[..., Read]]] = {
     "hold": ("value", lambda value, *_: events.Hold(_level(value, "hold") > 0)),
     "also": ("name", _also),
     "cue": ("title", lambda *words: events.Cue(_text(words)[:200])),
-    "jump": ("bar", lambda bar, *_: events.Jump(_whole(bar, "the bar", 1, 10_000))),
+    "jump": ("bar", lambda bar, *_: events.Jump(_whole(bar, "the bar", 1, MOST_BARS))),
 }
 
 
