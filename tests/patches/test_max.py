@@ -7,6 +7,9 @@ import pytest
 from py2max import Patcher
 
 import forechord_patches
+from forechord.engine.events import Sustain
+from forechord.ports.osc_in import read_packet
+from forechord.ports.osc_packets import encode
 
 FOLDER = Path(forechord_patches.__file__).parent / "max"
 FILES = sorted(path.name for path in FOLDER.iterdir())
@@ -34,6 +37,41 @@ def test_objects_wiring_and_layout(name):
         assert cord["destination"][1] < found[cord["destination"][0]]["numinlets"]
     wired = {cord[end][0] for cord in cords for end in ("source", "destination")}
     assert {key for key, box in found.items() if box["maxclass"] != "comment"} == wired
+
+
+def sent_for_controller(name, number, value):
+    """Follows a controller along the cords, doing what each of these few objects does in Max."""
+    found, cords = boxes(name)
+
+    def onward(key, words):
+        for cord in cords:
+            if cord["source"] == [key, 0]:
+                target, _ = cord["destination"]
+                yield from received(target, words)
+
+    def received(key, words):
+        match found[key]["maxclass"], found[key]["text"].split():
+            case "newobj", ["forechord"]:
+                yield words
+            case "newobj", ["prepend", address]:
+                yield from onward(key, [address, *words])
+            case "newobj", [">=", limit]:
+                yield from onward(key, [int(word >= int(limit)) for word in words])
+            case "message", numbers:
+                yield from onward(key, list(map(int, numbers)))
+
+    inputs = [key for key, box in found.items() if box.get("text") == f"ctlin {number}"]
+    return [message for key in inputs for message in onward(key, [value])]
+
+
+@pytest.mark.parametrize("name", ["forechord-keyboard.maxpat", "forechord-dicy2.maxpat"])
+@pytest.mark.parametrize(
+    ("number", "value", "down"),
+    [(64, 0, False), (64, 1, False), (64, 63, False), (64, 64, True), (121, 0, False)],
+)
+def test_the_pedal_reaches_the_daemon_as_midi_means_it(name, number, value, down):
+    (message,) = sent_for_controller(name, number, value)
+    assert read_packet(encode(*message)) == (Sustain(down),)
 
 
 @pytest.mark.parametrize("name", FILES)

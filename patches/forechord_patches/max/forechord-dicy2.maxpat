@@ -50,7 +50,10 @@
     {"box": {"id": "obj-42", "maxclass": "newobj", "numinlets": 1, "numoutlets": 1, "patching_rect": [340.0, 690.0, 93.0, 22.0], "outlettype": [""], "text": "prepend set"}},
     {"box": {"id": "obj-43", "maxclass": "message", "numinlets": 2, "numoutlets": 1, "patching_rect": [340.0, 720.0, 500.0, 22.0], "outlettype": [""], "text": ""}},
     {"box": {"id": "obj-44", "maxclass": "comment", "numinlets": 1, "numoutlets": 0, "patching_rect": [340.0, 750.0, 506.15999999999997, 20.0], "text": "The daemon queries the server. Events and transpositions come out here.", "fontsize": 12.0}},
-    {"box": {"id": "obj-45", "maxclass": "comment", "numinlets": 1, "numoutlets": 0, "patching_rect": [340.0, 772.0, 220.79999999999998, 20.0], "text": "Send them on to your renderer.", "fontsize": 12.0}}
+    {"box": {"id": "obj-45", "maxclass": "comment", "numinlets": 1, "numoutlets": 0, "patching_rect": [340.0, 772.0, 220.79999999999998, 20.0], "text": "Send them on to your renderer.", "fontsize": 12.0}},
+    {"box": {"id": "obj-46", "maxclass": "newobj", "numinlets": 2, "numoutlets": 1, "patching_rect": [650.0, 150.0, 51.0, 22.0], "outlettype": [""], "text": ">= 64"}},
+    {"box": {"id": "obj-47", "maxclass": "newobj", "numinlets": 1, "numoutlets": 2, "patching_rect": [790.0, 100.0, 79.0, 22.0], "outlettype": ["", ""], "text": "ctlin 121"}},
+    {"box": {"id": "obj-48", "maxclass": "message", "numinlets": 2, "numoutlets": 1, "patching_rect": [790.0, 150.0, 30.0, 22.0], "outlettype": [""], "text": "0"}}
   ],
   "lines": [
     {"patchline": {"source": ["obj-20", 0], "destination": ["obj-21", 0]}},
@@ -78,7 +81,10 @@
     {"patchline": {"source": ["obj-16", 0], "destination": ["obj-17", 0]}},
     {"patchline": {"source": ["obj-17", 0], "destination": ["obj-20", 0]}},
     {"patchline": {"source": ["obj-15", 1], "destination": ["obj-16", 1]}},
-    {"patchline": {"source": ["obj-18", 0], "destination": ["obj-19", 0]}},
+    {"patchline": {"source": ["obj-18", 0], "destination": ["obj-46", 0]}},
+    {"patchline": {"source": ["obj-46", 0], "destination": ["obj-19", 0]}},
+    {"patchline": {"source": ["obj-47", 0], "destination": ["obj-48", 0]}},
+    {"patchline": {"source": ["obj-48", 0], "destination": ["obj-19", 0]}},
     {"patchline": {"source": ["obj-19", 0], "destination": ["obj-20", 0]}},
     {"patchline": {"source": ["obj-34", 0], "destination": ["obj-36", 0]}},
     {"patchline": {"source": ["obj-35", 0], "destination": ["obj-36", 0]}},

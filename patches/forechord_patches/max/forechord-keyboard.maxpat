@@ -37,7 +37,10 @@
     {"box": {"id": "obj-29", "maxclass": "comment", "numinlets": 1, "numoutlets": 0, "patching_rect": [574.0, 412.0, 46.8, 20.0], "text": "error", "fontsize": 12.0}},
     {"box": {"id": "obj-30", "maxclass": "newobj", "numinlets": 1, "numoutlets": 1, "patching_rect": [622.0, 350.0, 93.0, 22.0], "outlettype": [""], "text": "prepend set"}},
     {"box": {"id": "obj-31", "maxclass": "message", "numinlets": 2, "numoutlets": 1, "patching_rect": [622.0, 380.0, 260.0, 22.0], "outlettype": [""], "text": ""}},
-    {"box": {"id": "obj-32", "maxclass": "comment", "numinlets": 1, "numoutlets": 0, "patching_rect": [722.0, 352.0, 53.76, 20.0], "text": "status", "fontsize": 12.0}}
+    {"box": {"id": "obj-32", "maxclass": "comment", "numinlets": 1, "numoutlets": 0, "patching_rect": [722.0, 352.0, 53.76, 20.0], "text": "status", "fontsize": 12.0}},
+    {"box": {"id": "obj-33", "maxclass": "newobj", "numinlets": 2, "numoutlets": 1, "patching_rect": [650.0, 150.0, 51.0, 22.0], "outlettype": [""], "text": ">= 64"}},
+    {"box": {"id": "obj-34", "maxclass": "newobj", "numinlets": 1, "numoutlets": 2, "patching_rect": [790.0, 100.0, 79.0, 22.0], "outlettype": ["", ""], "text": "ctlin 121"}},
+    {"box": {"id": "obj-35", "maxclass": "message", "numinlets": 2, "numoutlets": 1, "patching_rect": [790.0, 150.0, 30.0, 22.0], "outlettype": [""], "text": "0"}}
   ],
   "lines": [
     {"patchline": {"source": ["obj-20", 0], "destination": ["obj-21", 0]}},
@@ -65,7 +68,10 @@
     {"patchline": {"source": ["obj-16", 0], "destination": ["obj-17", 0]}},
     {"patchline": {"source": ["obj-17", 0], "destination": ["obj-20", 0]}},
     {"patchline": {"source": ["obj-15", 1], "destination": ["obj-16", 1]}},
-    {"patchline": {"source": ["obj-18", 0], "destination": ["obj-19", 0]}},
+    {"patchline": {"source": ["obj-18", 0], "destination": ["obj-33", 0]}},
+    {"patchline": {"source": ["obj-33", 0], "destination": ["obj-19", 0]}},
+    {"patchline": {"source": ["obj-34", 0], "destination": ["obj-35", 0]}},
+    {"patchline": {"source": ["obj-35", 0], "destination": ["obj-19", 0]}},
     {"patchline": {"source": ["obj-19", 0], "destination": ["obj-20", 0]}}
   ]
 }}
