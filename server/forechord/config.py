@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from forechord.engine.settings import Settings
 from forechord.errors import ForechordError, quoted
 from forechord.formats.files import read_text
-from forechord.ports.midi_routing import Role
+from forechord.ports.midi_routing import Control, Role
 from forechord.ports.udp import Address
 
 CONFIG_FORMAT = 1
@@ -35,7 +35,7 @@ class Config(NamedTuple):
     midi_out: str | None
     midi_backend: str | None
     role: Sequence[Role]
-    control: Sequence[tuple[str, str]]
+    control: Sequence[Control]
     dicy2: Address | None
     agent: str
     dicy2_replies: Address | None

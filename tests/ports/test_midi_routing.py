@@ -2,7 +2,7 @@ import pytest
 from mido import Message
 
 from forechord import ForechordError
-from forechord.engine.events import Button, Hold, KeyNote, MelodyNote
+from forechord.engine.events import Button, DrumHit, Hold, KeyNote, MelodyNote, Sustain
 from forechord.ports.midi_backend import choose
 from forechord.ports.midi_routing import Router, parse_control, parse_role
 
@@ -45,6 +45,7 @@ def test_roles_by_channel_and_split_point():
         MelodyNote(40, 64),
         KeyNote(47, 64, True),
         KeyNote(48, 64, False),
+        DrumHit(36, 64),
     ]
     assert route(router, Message("control_change", control=123)) == [
         KeyNote(47, 0, True),
@@ -60,3 +61,30 @@ def test_a_continuous_pedal_presses_once_and_a_mapped_note_is_not_heard():
         Hold(True),
         Hold(False),
     ]
+
+
+def controller(number, value, channel=0):
+    return Message("control_change", channel=channel, control=number, value=value)
+
+
+def test_resetting_the_controllers_lifts_every_pedal_of_that_channel():
+    router = Router([], dict([parse_control("hold=sostenuto")]))
+    assert route(router, controller(64, 127), controller(66, 127)) == [Sustain(True), Hold(True)]
+    assert route(router, controller(121, 0, channel=1)) == []
+    assert route(router, controller(121, 0)) == [Sustain(False), Hold(False)]
+    assert route(router, controller(66, 127)) == [Hold(True)]
+
+
+@pytest.mark.parametrize(
+    ("role", "channel", "heard"),
+    [
+        ("keys=ch10", 9, [KeyNote(36, 64), KeyNote(36, 0)]),
+        ("drums=ch11", 10, [DrumHit(36, 64)]),
+        ("bass=belowC3", 9, [DrumHit(36, 64)]),
+        ("ignore=ch10", 9, []),
+        ("ignore", 9, []),
+    ],
+)
+def test_roles_and_drums(role, channel, heard):
+    hit = [Message(kind, channel=channel, note=36) for kind in ("note_on", "note_off")]
+    assert route(Router([parse_role(role)], {}), *hit) == heard

@@ -4,6 +4,7 @@ import io
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +13,11 @@ import mido
 
 from forechord.errors import ForechordError
 from forechord.formats.files import MEGABYTE, read_bytes
+from forechord.formats.midi_channels import DRUMS, DrumChannel
 from forechord.theory.bars import beats_in_bar
 from forechord.theory.score import LONGEST_SCORE, Note
 
-DRUMS = 9
-SUSTAIN = 64
+SUSTAIN, RESET_CONTROLLERS = 64, 121
 LARGEST_MIDI = 2 * MEGABYTE
 TICKS = 480
 
@@ -27,6 +28,25 @@ class Part(NamedTuple):
     name: str
     notes: list[Note]
     velocities: list[int]
+
+
+class Hit(NamedTuple):
+    beat: float
+    pitch: int
+    velocity: int
+
+
+class _Timed(NamedTuple):
+    tick: int
+    message: mido.Message
+
+
+@dataclass
+class _TickNote:
+    start: int
+    end: int
+    pitch: int
+    velocity: int
 
 
 class MidiBeat(NamedTuple):
@@ -42,6 +62,7 @@ class MidiPiece(NamedTuple):
     parts: list[Part]
     pedal: list[tuple[float, bool]]
     beats: list[MidiBeat]
+    drums: Sequence[Hit] = ()
 
     def seconds(self, beat: float) -> float:
         index = min(int(beat), len(self.beats) - 2)
@@ -65,7 +86,7 @@ def read_midi(path: Path) -> MidiPiece:
     if file.type == 2 or file.ticks_per_beat <= 0:
         raise ForechordError(f"{path} has no single grid of beats; export it as MIDI type 0 or 1")
     tracks = [list(_timed(track)) for track in file.tracks]
-    merged = sorted((item for track in tracks for item in track), key=lambda item: item[0])
+    merged = sorted((item for track in tracks for item in track), key=lambda item: item.tick)
     last = max((tick for tick, message in merged if message.type.startswith("note")), default=0)
     ticks, beats = _grid(merged, last, file.ticks_per_beat, path)
 
@@ -73,53 +94,73 @@ def read_midi(path: Path) -> MidiPiece:
         index = min(bisect_right(ticks, tick), len(ticks) - 1) - 1
         return index + (tick - ticks[index]) / (ticks[index + 1] - ticks[index])
 
-    parts = []
+    parts, drums = [], []
     for number, track in enumerate(tracks):
-        for channel, rows in sorted(_notes(track, last).items()):
-            notes = [Note(in_beats(start), in_beats(end), pitch) for start, end, pitch, _ in rows]
-            name = file.tracks[number].name
-            parts.append(Part(number, channel, name, notes, [row[3] for row in rows]))
+        for channel, played in sorted(_notes(track, last).items()):
+            if channel == DRUMS:
+                drums += [Hit(in_beats(hit.start), hit.pitch, hit.velocity) for hit in played]
+                continue
+            notes = [Note(in_beats(note.start), in_beats(note.end), note.pitch) for note in played]
+            velocities = [note.velocity for note in played]
+            parts.append(Part(number, channel, file.tracks[number].name, notes, velocities))
     if not parts:
         raise ForechordError(f"{path} has no notes, drums aside")
-    pedal = [
-        (in_beats(tick), message.value >= 64)
-        for tick, message in merged
-        if message.is_cc(SUSTAIN) and message.channel != DRUMS and tick <= last
-    ]
-    return MidiPiece(parts, pedal, beats)
+    pedal = [(in_beats(tick), down) for tick, down in _pedal(merged) if tick <= last]
+    return MidiPiece(parts, pedal, beats, sorted(drums))
 
 
-def _timed(track: mido.MidiTrack) -> Iterator[tuple[int, mido.Message]]:
+def _timed(track: mido.MidiTrack) -> Iterator[_Timed]:
     tick = 0
     for message in track:
         tick += message.time
-        yield tick, message
+        yield _Timed(tick, message)
 
 
-def _notes(track: Iterable[tuple[int, mido.Message]], last: int) -> dict[int, list[list[int]]]:
-    channels: defaultdict[int, list[list[int]]] = defaultdict(list)
-    sounding: defaultdict[tuple[int, int], list[list[int]]] = defaultdict(list)
+def _notes(track: Sequence[_Timed], last: int) -> dict[int, list[_TickNote]]:
+    """By channel. An MPE keyboard's many channels are one part, on the first."""
+    channels: defaultdict[int, list[_TickNote]] = defaultdict(list)
+    sounding: defaultdict[tuple[int, int], list[_TickNote]] = defaultdict(list)
+    is_mpe = _is_mpe([item.message for item in track])
     for tick, message in track:
-        if message.type in ("note_on", "note_off") and message.channel != DRUMS:
+        if message.type in ("note_on", "note_off"):
             waiting = sounding[message.channel, message.note]
             if message.type == "note_on" and message.velocity:
-                waiting.append([tick, last, message.note, message.velocity])
-                channels[message.channel].append(waiting[-1])
+                waiting.append(note := _TickNote(tick, last, message.note, message.velocity))
+                channels[0 if is_mpe else message.channel].append(note)
             elif waiting:
-                waiting.pop(0)[1] = tick
+                waiting.pop(0).end = tick
     return channels
 
 
+def _is_mpe(messages: Sequence[mido.Message]) -> bool:
+    """A file can be judged whole: most of the notes on its channel 10 are not drums."""
+    struck = sum(m.type == "note_on" and m.channel == DRUMS and m.velocity > 0 for m in messages)
+    return struck > 0 and 2 * sum(map(DrumChannel().is_drum, messages)) < struck
+
+
+def _pedal(merged: Iterable[_Timed]) -> Iterator[tuple[int, bool]]:
+    held_on = None  # the channel
+    for tick, message in merged:
+        if message.is_cc(SUSTAIN) and message.channel != DRUMS:
+            held_on = message.channel if message.value >= 64 else None
+            yield tick, held_on is not None
+        elif message.is_cc(RESET_CONTROLLERS) and message.channel == held_on:
+            held_on = None
+            yield tick, False
+
+
 def _grid(
-    merged: Sequence[tuple[int, mido.Message]], last: int, quarter: int, path: Path
+    merged: Sequence[_Timed], last: int, quarter: int, path: Path
 ) -> tuple[list[float], list[MidiBeat]]:
-    changes = [item for item in merged if item[1].type in ("set_tempo", "time_signature")][::-1]
+    changes = [item for item in merged if item.message.type in ("set_tempo", "time_signature")][
+        ::-1
+    ]
     ticks: list[float] = []
     beats: list[MidiBeat] = []
     tick = seconds = clock = 0.0
     tempo, metre, quarters, position = 500_000, 4, 1.0, 1
     while len(ticks) < 2 or ticks[-1] < last:
-        while changes and changes[-1][0] <= tick:
+        while changes and changes[-1].tick <= tick:
             at, change = changes.pop()
             seconds, clock = seconds + (at - clock) * tempo / quarter / 1e6, at
             if change.type == "set_tempo":
@@ -153,10 +194,12 @@ def midi_bytes(
     """A type 1 file with each part on its own track and channel, from channel 1."""
 
     def track(events: list[tuple[float, mido.Message]]) -> mido.MidiTrack:
-        events.sort(key=lambda event: (round(event[0], 6), event[1].type == "note_on"))
-        ticks = [0, *(round(beat * beat_length * TICKS) for beat, _ in events)]
-        pairs = zip(events, ticks, ticks[1:])
-        return mido.MidiTrack(message.copy(time=now - then) for (_, message), then, now in pairs)
+        timed = [_Timed(round(beat * beat_length * TICKS), message) for beat, message in events]
+        timed.sort(key=lambda item: (item.tick, item.message.type == "note_on"))
+        befores = [0, *(item.tick for item in timed)]
+        return mido.MidiTrack(
+            message.copy(time=tick - before) for (tick, message), before in zip(timed, befores)
+        )
 
     conductor = [(0.0, mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(tempo * beat_length)))]
     beat = 0
@@ -173,6 +216,7 @@ def midi_bytes(
             on = mido.Message(
                 "note_on", channel=channel, note=pitch, velocity=70 if channel else 90
             )
+            end = max(end, start + 1.5 / TICKS / beat_length)  # or it could end before it starts
             events += [(start, on), (end, mido.Message("note_off", channel=channel, note=pitch))]
         file.tracks.append(track(events))
     buffer = io.BytesIO()
