@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import forechord
@@ -36,3 +37,53 @@ def test_key_form_and_tune():
         (64, 64),
         "Last Tram Home",
     )
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [np.array([55, 59, 62, 65]), np.array([55.1, 59, 62, 65], np.float32), {55, 59, 62, 65}],
+    ids=["integers", "floats", "set"],
+)
+def test_notes_may_come_in_any_collection(notes):
+    companion = forechord.Companion()
+    assert companion.beat(notes, np.int64(1), np.float32(2)).heard == "G:7"
+    companion.chord("C")
+    companion.chord(notes)
+    assert companion.beat().heard == "G:7"
+    with pytest.raises(forechord.ForechordError, match="a chord's note"):
+        companion.beat(np.zeros((2, 2)))
+
+
+def play(companion, start):
+    """Some chords are pushed and some late, so the timing rules decide whose each is."""
+    heard = []
+    for beat, chord in enumerate(names(TRAM)[:24]):
+        time, pushed = start + 0.6 * beat, beat % 8 == 4
+        if pushed:
+            companion.chord(chord, time=time - 0.2)
+        companion.beat(position=beat % 4 + 1, time=time)
+        if not pushed:
+            companion.chord(chord, time=time + 0.1)
+        heard.append(companion.forecast.heard)
+    return heard
+
+
+@pytest.mark.parametrize("time", [float("nan"), float("inf"), 1e300, "now"])
+def test_a_time_that_is_no_time_is_refused_and_changes_nothing(time):
+    companion = forechord.Companion()
+    for call in (companion.beat, companion.wait, companion.reset):
+        with pytest.raises(forechord.ForechordError, match="number of seconds"):
+            call(time=time)
+    assert play(companion, 0) == names(TRAM)[:24]
+
+
+@pytest.mark.parametrize("message", [["/reset"], ["/cue", "tram"]])
+@pytest.mark.parametrize("start", [0, -30])
+def test_times_may_start_again_with_a_new_tune(message, start):
+    used, fresh = (forechord.Companion(book=DEMO_TUNES) for _ in range(2))
+    play(used, 100)
+    for companion in (used, fresh):
+        companion.send(*message)
+        companion.send("/metre", 4)
+    assert play(used, start) == play(fresh, 1000) == names(TRAM)[:24]
+    assert used.forecast.confidence == fresh.forecast.confidence

@@ -1,9 +1,10 @@
 """The engine for Python programs: no sockets, and no clock but the times that you give."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from warnings import warn
 
 import numpy as np
@@ -11,10 +12,17 @@ import numpy as np
 from forechord.assembly import Parts
 from forechord.engine import events
 from forechord.engine.settings import Settings
-from forechord.errors import ForechordError
+from forechord.errors import ForechordError, quoted
+from forechord.formats.recording import LATEST_TIME
 from forechord.ports.osc_in import Also, read_message
 from forechord.theory.alphabet import ALPHABETS
 from forechord.theory.spelling import SPELLINGS, key_name, label_names
+
+_PERIOD = 0.5  # seconds between beats that are given no time
+_AHEAD = 0.01  # seconds by which anything else with no time comes before the next beat
+_BETWEEN_TUNES = 5.0  # seconds: longer than the slowest beat, so never taken for one
+
+Notes = Sequence[int] | np.ndarray
 
 
 class Forecast(NamedTuple):
@@ -42,7 +50,8 @@ class Companion:
     """Feed it beats, chords and notes; read `forecast`.
 
     Times are in seconds. With none, each beat comes one period after the last, and whatever is
-    given between two beats comes just ahead of the second, and so belongs to it.
+    given between two beats comes just ahead of the second, and so belongs to it. After a
+    reset or a cue, times may start again from any number.
     """
 
     def __init__(
@@ -61,42 +70,55 @@ class Companion:
             )
         paths = [Path(book)] if isinstance(book, str | PathLike) else list(map(Path, book))
         parts = Parts.load(str(model), alphabet, style, paths, warn=warn)
-        self._engine = parts.engine(
-            Settings(alphabet), lambda out: self._latest.update({type(out): out})
-        )
+        self._engine = parts.engine(Settings(alphabet), self._keep)
         self._latest: dict[type, events.Output] = {}
-        self._next_beat, self._now = 0.0, -0.01
+        self._next_beat, self._now = 0.0, -_AHEAD  # in the engine's time, which never goes back
+        self._offset = 0.0  # from the caller's time to the engine's
+        self._may_restart = True
         self.chords = label_names(spelling)[:alphabet]
         if metre:
             self.send("/metre", metre)
 
-    def send(self, address: str, *arguments: float | str, time: float | None = None) -> None:
+    def _keep(self, output: events.Output) -> None:
+        if isinstance(output, events.Cleared) and output.cause is events.Cause.RESET:
+            self._latest.clear()
+            self._may_restart = True
+        self._latest[type(output)] = output
+
+    def _move_to(self, time: float) -> None:
+        if not isinstance(time, Real) or not abs(time) < LATEST_TIME:
+            raise ForechordError(f"the time must be a number of seconds, not {quoted(time)}")
+        if self._may_restart and time + self._offset < self._now:
+            self._offset = self._now + _BETWEEN_TUNES - float(time)
+        self._now, self._may_restart = max(self._now, float(time) + self._offset), False
+
+    def send(
+        self, address: str, *arguments: float | str | Notes, time: float | None = None
+    ) -> None:
         """Any message of the OSC interface. A bad one raises, after a beat in it has counted."""
-        ahead = self._next_beat - 0.01 * (address != "/beat")
-        self._now = max(ahead, self._now) if time is None else time
-        for event in read_message(
-            address, [a.item() if isinstance(a, np.generic) else a for a in arguments]
-        ):
+        if time is None:
+            self._now = max(self._now, self._next_beat - (0 if address == "/beat" else _AHEAD))
+        else:
+            self._move_to(time)
+        for event in read_message(address, list(_spread(arguments))):
             if isinstance(event, events.Problem):
                 self._latest[events.Problem] = event
             elif not isinstance(event, Also):
                 self._engine.handle(event, self._now)
         if address == "/beat":
-            self._next_beat = self._now + 0.5
+            self._next_beat = self._now + _PERIOD
         if isinstance(problem := self._latest.pop(events.Problem, None), events.Problem):
             raise ForechordError(problem.text)
 
     def beat(
-        self, chord: str | Sequence[int] | None = None, position: int = 0, time: float | None = None
+        self, chord: str | Notes | None = None, position: int = 0, time: float | None = None
     ) -> Forecast:
-        self.send(
-            "/beat", position, *([chord] if isinstance(chord, str) else chord or ()), time=time
-        )
+        self.send("/beat", position, () if chord is None else chord, time=time)
         assert self.forecast
         return self.forecast
 
-    def chord(self, chord: str | Sequence[int], time: float | None = None) -> None:
-        self.send("/chord", *([chord] if isinstance(chord, str) else chord), time=time)
+    def chord(self, chord: str | Notes, time: float | None = None) -> None:
+        self.send("/chord", chord, time=time)
 
     def keys(self, pitch: int, velocity: int = 80, time: float | None = None) -> None:
         self.send("/keys", pitch, velocity, time=time)
@@ -109,12 +131,11 @@ class Companion:
 
     def wait(self, time: float) -> None:
         """Let time pass, so that a revision which is due gets made."""
-        self._now = time
-        self._engine.handle(events.Wake(), time)
+        self._move_to(time)
+        self._engine.handle(events.Wake(), self._now)
 
-    def reset(self) -> None:
-        self.send("/reset")
-        self._latest.clear()
+    def reset(self, time: float | None = None) -> None:
+        self.send("/reset", time=time)
 
     @property
     def forecast(self) -> Forecast | None:
@@ -146,3 +167,14 @@ class Companion:
         if not isinstance(match, events.Match) or not match.title:
             return None
         return Tune(match.title, match.transposition, match.bar, match.confidence)
+
+
+def _spread(arguments: Iterable[Any]) -> Iterator[Any]:
+    """As OSC would bring them: plain numbers and strings, with a chord's notes one by one."""
+    for argument in arguments:
+        if isinstance(argument, np.ndarray | np.generic):
+            argument = argument.tolist()
+        if isinstance(argument, Iterable) and not isinstance(argument, str):
+            yield from (x.item() if isinstance(x, np.generic) else x for x in argument)
+        else:
+            yield argument

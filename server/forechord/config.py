@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from forechord.assembly import model_path
 from forechord.engine.settings import Settings
 from forechord.errors import ForechordError, quoted
 from forechord.formats.files import read_text
@@ -51,14 +52,24 @@ class Config(NamedTuple):
     record: Path | None
 
     def recorded(self) -> dict[str, Any]:
-        """What a replay needs to build the same engine."""
+        """What a replay needs to build the same engine, and to tell if it cannot."""
+        from importlib.metadata import version
+
+        from forechord.formats.fingerprints import fingerprints
+
         names = {
             key: str(Path(name).resolve()) if Path(name).is_file() else name
             for key, name in (("model", self.model), ("style", self.style))
         }
-        book = [str(path.resolve()) for path in self.book]
-        set_list = self.set_list and str(self.set_list.resolve())
-        return {**names, "book": book, "set_list": set_list, "engine": self.settings._asdict()}
+        model = model_path(self.model, self.settings.alphabet)
+        return {
+            **names,
+            "book": [str(path.resolve()) for path in self.book],
+            "set_list": self.set_list and str(self.set_list.resolve()),
+            "engine": self.settings._asdict(),
+            "version": version("forechord"),
+            "fingerprints": fingerprints(model, self.style, self.book, self.set_list),
+        }
 
 
 def read_options(

@@ -1,25 +1,33 @@
 """Drives the live engine from a file."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from forechord.assembly import Parts
+from forechord.assembly import Parts, model_path
 from forechord.engine import events
 from forechord.engine.events import Input, Output, Settled
-from forechord.engine.settings import Settings
+from forechord.engine.settings import Settings, players_for
 from forechord.errors import ForechordError
+from forechord.formats.fingerprints import Fingerprints, differences, fingerprints
 from forechord.formats.midi import MidiPiece, Part, read_midi
-from forechord.formats.recording import read_recording
+from forechord.formats.recording import Entry, read_recording
 from forechord.formats.scores import melody_part
 from forechord.ports.dicy2.memory import Slice, cut_into_beats
 from forechord.theory.score import Chart, top_line
 
-Timed = tuple[float, Input]
+Timed = tuple[float, Input]  # an `Entry`, or any such pair
+_SHORTEST_NOTE = 0.01  # beats, so that a note of no length is released after it is struck
+_STEPS = (events.Button.NEXT, events.Button.PREVIOUS)
 
 
 def run(
-    parts: Parts, settings: Settings, inputs: Iterable[Timed], end: float | None = None
+    parts: Parts,
+    settings: Settings,
+    inputs: Iterable[Timed],
+    end: float | None = None,
 ) -> Iterator[Output]:
     """`end` is when the last beat ends; by default, when the next was due."""
     outputs: list[Output] = []
@@ -32,28 +40,45 @@ def run(
     yield from outputs
 
 
-def midi_inputs(piece: MidiPiece, role: str, parts: Sequence[Part] | None = None) -> list[Timed]:
+def midi_inputs(
+    piece: MidiPiece, role: str, parts: Sequence[Part] | None = None
+) -> Sequence[Timed]:
     """The file as a player would send it: in time order, with its tempo map as the clock."""
-    rows: list[tuple[float, int, Input]] = []
-    if role == "melody":
-        notes = top_line([note for part in parts or [melody_part(piece)] for note in part.notes])
-    else:
-        notes = [note for part in parts or piece.parts for note in part.notes]
-        rows += [(piece.seconds(beat), 1, events.Sustain(down)) for beat, down in piece.pedal]
-    kind = events.MelodyNote if role == "melody" else events.KeyNote
-    for start, end, pitch in notes:
-        rows.append((piece.seconds(start), 2, kind(pitch, 80)))
-        rows.append((piece.seconds(max(end, start + 0.01)), 0, kind(pitch, 0)))
-    metre = period = 0.0
-    for beat, following in zip(piece.beats, piece.beats[1:]):
+    is_melody = role == "melody"
+    heard = parts or ([melody_part(piece)] if is_melody else piece.parts)
+    notes = [note for part in heard for note in part.notes]
+    velocities = {
+        (note.start, note.pitch): velocity
+        for part in heard
+        for note, velocity in zip(part.notes, part.velocities)
+    }
+    kind = events.MelodyNote if is_melody else events.KeyNote
+    strikes, releases = [], []
+    for start, end, pitch in top_line(notes) if is_melody else notes:
+        strikes.append(Entry(piece.seconds(start), kind(pitch, velocities[start, pitch])))
+        releases.append(Entry(piece.seconds(max(end, start + _SHORTEST_NOTE)), kind(pitch, 0)))
+    pedal = [
+        Entry(piece.seconds(beat), events.Sustain(down))
+        for beat, down in ([] if is_melody else piece.pedal)
+    ]
+    drums = [
+        Entry(piece.seconds(hit.beat), events.DrumHit(hit.pitch, hit.velocity))
+        for hit in ([] if parts else piece.drums)
+    ]
+    # The sort is stable, so this is the order of things that happen at once.
+    return sorted([*releases, *pedal, *strikes, *drums, *_clock(piece)], key=attrgetter("time"))
+
+
+def _clock(piece: MidiPiece) -> Iterator[Entry]:
+    metre, period = 0, 0.0
+    for beat, following in pairwise(piece.beats):
         if beat.metre != metre:
-            rows.append((beat.seconds, 3, events.Metre(metre := beat.metre)))
+            metre = beat.metre
+            yield Entry(beat.seconds, events.Metre(metre))
         if abs(following.seconds - beat.seconds - period) > 1e-6:
             period = following.seconds - beat.seconds
-            rows.append((beat.seconds, 3, events.Tempo(60 / period)))
-        rows.append((beat.seconds, 4, events.Beat(beat.position)))
-    rows.sort(key=lambda row: row[:2])
-    return [(time, event) for time, _, event in rows]
+            yield Entry(beat.seconds, events.Tempo(60 / period))
+        yield Entry(beat.seconds, events.Beat(beat.position))
 
 
 def listen(
@@ -74,25 +99,106 @@ def slice_midi(path: Path, parts: Parts) -> list[Slice]:
     return cut_into_beats(piece, labels, path)
 
 
-def chart_inputs(chart: Chart, period: float = 0.5) -> Iterator[Timed]:
+def chart_inputs(chart: Chart, period: float = 0.5) -> Iterator[Entry]:
     last_metre = 0
     for beat, (label, position, metre) in enumerate(chart.beats):
         if metre != last_metre:
-            yield beat * period, events.Metre(last_metre := metre)
-        yield beat * period, events.Beat(position, label)
+            yield Entry(beat * period, events.Metre(last_metre := metre))
+        yield Entry(beat * period, events.Beat(position, label))
 
 
-def replay(path: Path, warn: Callable[[str], None], **changes: Any) -> Iterator[Output]:
-    """The outputs of a recording: as they were, or with another model, style or book."""
-    recorded, inputs = read_recording(path)
-    chosen = recorded | {name: value for name, value in changes.items() if value is not None}
-    try:
-        settings = Settings(**chosen["engine"]).checked()
-        book, set_list = [Path(name) for name in chosen["book"]], chosen["set_list"]
-        set_list = (
-            Path(set_list) if set_list and book == list(map(Path, recorded["book"])) else None
-        )
-        model, style = str(chosen["model"]), str(chosen["style"])
-    except (LookupError, TypeError, ValueError) as error:
-        raise ForechordError(f"{path} has damaged settings in its first line") from error
-    return run(Parts.load(model, settings.alphabet, style, book, set_list, warn), settings, inputs)
+class Setup(NamedTuple):
+    """What a recording says of the daemon that made it."""
+
+    model: str
+    style: str
+    book: Sequence[Path]
+    set_list: Path | None
+    settings: Settings
+    names_players: bool  # format 1 does not, and has neither of the next two
+    fingerprints: Fingerprints
+    version: str | None
+
+    @classmethod
+    def of(cls, path: Path, header: Mapping[str, Any]) -> "Setup":
+        try:
+            return cls(
+                model=str(header["model"]),
+                style=str(header["style"]),
+                book=[Path(name) for name in header["book"]],
+                set_list=Path(header["set_list"]) if header["set_list"] else None,
+                settings=Settings(**header["engine"]).checked(),
+                names_players="players" in header["engine"],
+                fingerprints={
+                    purpose: {name: str(digest) for name, digest in files.items()}
+                    for purpose, files in header.get("fingerprints", {}).items()
+                },
+                version=header.get("version"),
+            )
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise ForechordError(f"{path} has damaged settings in its first line") from error
+
+
+def replay(
+    path: Path,
+    warn: Callable[[str], None],
+    *,
+    model: str | None = None,
+    style: str | None = None,
+    book: Sequence[Path] | None = None,
+    sounding: bool = False,
+) -> Iterator[Output]:
+    """The outputs of a recording: as they were, or with another model, style or book.
+
+    `warn` is told of whatever else may make them differ. With `sounding`, a recording that does not
+    say whether there was a synth is given one.
+    """
+    header, inputs = read_recording(path, warn)
+    recorded = Setup.of(path, header)
+    setup = recorded._replace(model=model or recorded.model, style=style or recorded.style)
+    replaced = [purpose for purpose, name in (("model", model), ("style", style)) if name]
+    if book is None or [place.resolve() for place in book] == recorded.book:
+        setup = _without_lost_files(setup, warn)
+    else:
+        setup = setup._replace(book=book, set_list=None)
+        replaced += ["book", "set list"]
+    if recorded.book and setup.book != recorded.book:
+        inputs = _reset_at_cues(inputs)
+    if sounding and not setup.names_players:
+        players = players_for(sounding=True, taught=False)
+        setup = setup._replace(settings=setup.settings._replace(players=players))
+    alphabet = setup.settings.alphabet
+    parts = Parts.load(setup.model, alphabet, setup.style, setup.book, setup.set_list, warn)
+    for change in _changes(setup, replaced):
+        warn(change)
+    return run(parts, setup.settings, inputs)
+
+
+def _without_lost_files(setup: Setup, warn: Callable[[str], None]) -> Setup:
+    """A take outlives the folder of charts that it was played from."""
+    book = [place for place in setup.book if place.exists()]
+    set_list = setup.set_list if setup.set_list and setup.set_list.exists() else None
+    for place in [*setup.book, setup.set_list]:
+        if place and place not in (*book, set_list):
+            warn(f"{place} is gone, so the recording is replayed without it")
+    return setup._replace(book=book, set_list=set_list if book else None)
+
+
+def _reset_at_cues(inputs: Iterable[Entry]) -> Iterator[Entry]:
+    """Each cue began a new tune, and must still, though another book may not have that tune."""
+    for entry in inputs:
+        if isinstance(entry.event, events.Cue) or entry.event in _STEPS:
+            yield Entry(entry.time, events.Button.RESET)
+        yield entry
+
+
+def _changes(setup: Setup, replaced: Sequence[str]) -> Iterator[str]:
+    """What is not as it was, apart from what the user has replaced."""
+    if setup.version:
+        from importlib.metadata import version
+
+        if setup.version != (ours := version("forechord")):
+            yield f"the recording was made by forechord {setup.version}, and this is {ours}"
+    if then := {key: files for key, files in setup.fingerprints.items() if key not in replaced}:
+        model = model_path(setup.model, setup.settings.alphabet)
+        yield from differences(then, fingerprints(model, setup.style, setup.book, setup.set_list))

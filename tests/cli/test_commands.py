@@ -2,9 +2,12 @@ import json
 import re
 
 import pytest
+from mido import Message, MidiFile, MidiTrack
 
+from forechord import offline
+from forechord.engine.events import DrumHit, KeyNote, MelodyNote
 from forechord.formats.book import DEMO_TUNES
-from forechord.formats.midi import midi_bytes
+from forechord.formats.midi import midi_bytes, read_midi
 from forechord.formats.scores import read_score
 from forechord.formats.style import find_style
 from forechord.formats.text_chart import parse_chart
@@ -60,8 +63,30 @@ def test_listen_never_looks_ahead(tmp_path):
         )
     first, second = (lines("listen", tmp_path / f"{name}.mid", "--as", "keys") for name in "ab")
     assert [line["chord"] for line in first] == names(TRAM)
-    assert list(first[0]) == ["beat", "position", "chord", "forecast", "confidence"]
+    assert list(first[0]) == [
+        "beat",
+        "position",
+        "chord",
+        "forecast",
+        "confidence",
+        "time",
+        "form",
+        "tune",
+    ]
+    assert first[47]["time"] == pytest.approx(60, abs=1e-3)
     assert first[:30] == second[:30]
+
+
+@pytest.mark.parametrize(("role", "kind"), [("keys", KeyNote), ("melody", MelodyNote)])
+def test_a_file_gives_the_engine_its_velocities_and_its_drums(tmp_path, role, kind):
+    track = MidiTrack([Message("note_on", channel=9, note=36, velocity=99)])
+    for pitch, velocity in ((60, 21), (64, 120), (60, 55)):
+        track.append(Message("note_on", note=pitch, velocity=velocity))
+        track.append(Message("note_off", note=pitch, time=480))
+    MidiFile(tracks=[track]).save(tmp_path / "a.mid")
+    inputs = [event for _, event in offline.midi_inputs(read_midi(tmp_path / "a.mid"), role)]
+    assert [event.velocity for event in inputs if type(event) is kind] == [21, 0, 120, 0, 55, 0]
+    assert DrumHit(36, 99) in inputs
 
 
 def test_listen_to_a_melody(melody):

@@ -39,7 +39,7 @@ def test_a_format_1_recording_replays_up_to_a_cut(tmp_path, alphabet):
     [
         ("hello", "not a recording"),
         (FORMAT_1.replace('"format": 1', '"format": 3'), "upgrade"),
-        (FORMAT_1.replace("51", "999"), "line 2"),
+        (FORMAT_1.replace('"book"', '"fingerprints": [1], "book"'), "damaged settings"),
         (FORMAT_1.replace("169", "7"), "damaged settings"),
     ],
 )
@@ -67,7 +67,7 @@ def test_inputs_come_back_as_they_were_recorded(tmp_path):
     ]
     lines = [event_line(time, event) for time, event in enumerate(inputs)]
     (tmp_path / "take").write_bytes(b"".join([header_line({}), *lines]))
-    assert list(read_recording(tmp_path / "take")[1]) == list(enumerate(inputs))
+    assert list(read_recording(tmp_path / "take", print).inputs) == list(enumerate(inputs))
 
 
 VALUES = st.one_of(
@@ -80,10 +80,11 @@ VALUES = st.one_of(
     st.sampled_from(["Beat", "Tempo", "Button", "MidiClock", "KeyNote", "x"]),
     st.lists(VALUES, max_size=3),
 )
-def test_any_line_is_read_or_refused(tmp_path, time, name, values):
+def test_any_line_is_read_or_named(tmp_path, time, name, values):
     (tmp_path / "take").write_text(FORMAT_1 + json.dumps([time, name, *values]) + "\n")
-    with suppress(ForechordError):
-        assert len(list(read_recording(tmp_path / "take")[1])) == 4
+    named = []
+    inputs = list(read_recording(tmp_path / "take", named.append).inputs)
+    assert len(inputs) >= 3 and len(inputs) + len(named) == 4
 
 
 @pytest.mark.parametrize(

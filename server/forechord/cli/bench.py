@@ -7,6 +7,7 @@ import click
 
 from forechord.bench import files, live, stress
 from forechord.cli import options
+from forechord.engine.events import FASTEST, SLOWEST
 from forechord.ports.midi_routing import BACKENDS
 from forechord.report.tables import table
 
@@ -14,7 +15,7 @@ from forechord.report.tables import table
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(["live", "files", "gig", "soak"]))
 @click.option("--beats", type=click.IntRange(4), default=300, help="Live: for each path.")
-@click.option("--bpm", type=options.Between(20, 400), default=300.0, help="Live and soak.")
+@click.option("--bpm", type=options.Between(SLOWEST, FASTEST), default=300.0, help="Live and soak.")
 @click.option(
     "--hours",
     type=options.Between(0.001, 100),

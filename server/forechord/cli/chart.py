@@ -13,8 +13,8 @@ from forechord.formats.files import write_new
 from forechord.formats.midi import read_midi
 from forechord.formats.scores import MIDI
 from forechord.formats.text_chart import write_chart
+from forechord.report.chorus import chorus_of
 from forechord.report.scoring import tunes_of
-from forechord.theory.folding import fold
 from forechord.theory.spelling import label_names
 
 
@@ -34,14 +34,14 @@ def chart(
             Parts.load(), Settings(rootless=rootless), offline.midi_inputs(piece, "keys")
         )
     else:
-        outputs = offline.replay(file, options.warn, book=[])
+        outputs = offline.replay(file, options.warn)
     tunes = tunes_of(outputs)
     if not tunes:
         raise ForechordError(f"{file} holds no chords")
     if (len(tunes) > 1 and not tune) or (tune or 1) > len(tunes):
         raise ForechordError(f"{file} holds {len(tunes)} tunes; choose one with --tune")
     played = tunes[(tune or 1) - 1]
-    bars, choruses = fold([tuple(beat.label for beat, _ in bar) for bar in played.bars()])
+    bars, choruses = chorus_of(played.beats)
     names = label_names("jazz", played.key)
     text = write_chart(
         printable(title or file.stem), [[names[label] for label in bar] for bar in bars]

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from forechord.engine.events import Settled
+from forechord.engine.settings import Settings
 from forechord.errors import ForechordError, printable
 from forechord.theory.alphabet import ALPHABETS
 from forechord.theory.spelling import SPELLINGS
@@ -31,6 +32,8 @@ class Between(click.FloatRange):
         return self.fail("nan is not a number", param, ctx) if isnan(number) else number
 
 
+TIME_DIGITS = 6  # microseconds
+DEFAULTS = Settings()
 PATH = click.Path(path_type=Path)
 
 model = click.option(
@@ -39,7 +42,7 @@ model = click.option(
 alphabet = click.option(
     "--alphabet",
     type=click.Choice([str(size) for size in ALPHABETS]),
-    default="169",
+    default=str(DEFAULTS.alphabet),
     callback=lambda _, __, value: int(value),
     help="How many chords to tell apart.",
 )
@@ -91,5 +94,8 @@ def beat_json(beat: Settled, names: Sequence[str]) -> str:
             "chord": names[beat.label],
             "forecast": [names[label] for label in beat.labels],
             "confidence": [round(chance, 4) for chance in beat.confidence],
+            "time": round(beat.time, TIME_DIGITS),
+            "form": beat.form,
+            "tune": beat.tune,
         }
     )

@@ -1,16 +1,18 @@
 """forechord replay."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from forechord import offline
 from forechord.cli import options
-from forechord.engine.events import Forecast, Output, Settled
+from forechord.engine.events import Forecast, NoteOut, Output, Settled
 from forechord.errors import ForechordError, printable
 from forechord.formats.files import as_text, write_new
 from forechord.report.html import html_report
+from forechord.report.own_notes import OwnNote, OwnNotes
 from forechord.report.scoring import tunes_of
 from forechord.report.text import text_report
 from forechord.theory.spelling import label_names
@@ -27,6 +29,7 @@ from forechord.theory.spelling import label_names
 @click.option(
     "--forecasts", is_flag=True, help="Print a line of JSON for every forecast and revision."
 )
+@click.option("--notes", is_flag=True, help="Print a line of JSON for each note that it played.")
 @click.option("--report", type=options.PATH, help="Also write the report as a web page.")
 def replay(
     file: Path,
@@ -37,37 +40,62 @@ def replay(
     spelling: str,
     as_json: bool,
     forecasts: bool,
+    notes: bool,
     report: Path | None,
 ) -> None:
     """Run a recording again, and report how far its forecasts came true."""
-    outputs = offline.replay(
-        file, options.warn, model=model, style=style, book=book or ([] if no_book else None)
-    )
-    names = label_names(spelling)
+    warnings: list[str] = []
+
+    def warn(text: str) -> None:
+        warnings.append(text)
+        options.warn(text)
+
+    other_book = book if book or no_book else None
+    outputs = offline.replay(file, warn, model=model, style=style, book=other_book, sounding=notes)
+    names, own_notes = label_names(spelling), OwnNotes(lambda note: print(_note_json(note)))
 
     def echoed(output: Output) -> Output:
         if as_json and isinstance(output, Settled):
             print(options.beat_json(output, names))
         elif forecasts and isinstance(output, Forecast):
-            chords = [names[label] for label in output.labels]
-            print(
-                json.dumps(
-                    {
-                        "beat": output.beat,
-                        "revision": output.revision,
-                        "forecast": chords,
-                        "confidence": output.confidence,
-                    }
-                )
-            )
+            print(_forecast_json(output, names))
+        if notes and isinstance(output, NoteOut | Settled):
+            own_notes.add(output)
         return output
 
     tunes = tunes_of(map(echoed, outputs))
-    if not (as_json or forecasts):
+    own_notes.finish()
+    if notes and not own_notes.count:
+        options.warn("forechord played no notes in this take; it plays only with --midi-out")
+    if not (as_json or forecasts or notes):
         if not tunes:
             raise ForechordError(
                 f"{file} holds no beats with chords; check that a clock was running"
             )
         click.echo("\n".join(map(printable, text_report(tunes))))
     if report:
-        write_new(report, html_report(as_text(file.name), tunes).encode())
+        write_new(report, as_text(html_report(file.name, tunes, warnings)).encode())
+
+
+def _forecast_json(forecast: Forecast, names: Sequence[str]) -> str:
+    return json.dumps(
+        {
+            "beat": forecast.beat,
+            "revision": forecast.revision,
+            "forecast": [names[label] for label in forecast.labels],
+            "confidence": forecast.confidence,
+        }
+    )
+
+
+def _note_json(note: OwnNote) -> str:
+    return json.dumps(
+        {
+            "time": round(note.start.time, options.TIME_DIGITS),
+            "length": round(note.end - note.start.time, options.TIME_DIGITS),
+            "part": note.start.part,
+            "pitch": note.start.pitch,
+            "velocity": note.start.velocity,
+            "channel": note.start.channel,
+        }
+    )

@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from forechord.cli import options
-from forechord.cli.options import PATH, Between, Parsed
+from forechord.cli.options import DEFAULTS, PATH, Between, Parsed
 from forechord.config import Config, read_options, take_path
 from forechord.engine.events import FASTEST, LONGEST_BAR, SLOWEST
 from forechord.engine.settings import (
@@ -75,10 +75,13 @@ def _wants_stage(context: click.Context) -> bool:
 @options.book
 @click.option("--set-list", type=PATH, help="Titles, one a line, for /next and /previous.")
 @click.option(
-    "--clock", type=click.Choice(CLOCKS), default="auto", help="With auto, whichever starts first."
+    "--clock",
+    type=click.Choice(CLOCKS),
+    default=DEFAULTS.clock,
+    help="With auto, whichever starts first.",
 )
 @click.option(
-    "--tempo", type=Between(SLOWEST, FASTEST), default=120.0, help="Of the internal clock."
+    "--tempo", type=Between(SLOWEST, FASTEST), default=DEFAULTS.tempo, help="Of the internal clock."
 )
 @click.option(
     "--metre",
@@ -89,13 +92,13 @@ def _wants_stage(context: click.Context) -> bool:
 @click.option(
     "--count-in",
     type=click.IntRange(0, LONGEST_COUNT_IN),
-    default=1,
+    default=DEFAULTS.count_in,
     help="Bars before the internal clock's first beat.",
 )
 @click.option(
     "--latency",
     type=Between(-LONGEST_LATENCY, LONGEST_LATENCY),
-    default=0.0,
+    default=DEFAULTS.latency,
     help="Milliseconds by which to sound beats early.",
 )
 @click.option(
@@ -111,7 +114,10 @@ def _wants_stage(context: click.Context) -> bool:
 )
 @click.option("--midi-out", metavar="NAME", help="Sounds the forecast, or the agent.")
 @click.option(
-    "--midi-channel", type=click.IntRange(1, MIDI_CHANNELS), default=1, help="Of --midi-out."
+    "--midi-channel",
+    type=click.IntRange(1, MIDI_CHANNELS),
+    default=DEFAULTS.midi_channel,
+    help="Of --midi-out.",
 )
 @click.option("--midi-backend", type=click.Choice(list(BACKENDS)))
 @click.option(

@@ -16,11 +16,15 @@ DEMO_TUNES = Path(__file__).parent.parent / "tunes"
 LARGEST_BOOK = 8_000_000  # beats
 
 
+def chart_files(path: Path) -> list[Path]:
+    return files_under(path, _SUFFIXES)
+
+
 def load_charts(paths: Iterable[Path], skipped: Callable[[str], None]) -> list[Chart]:
     charts, beats = list[Chart](), 0
     for path in paths:
         before = len(charts)
-        for file in files_under(path, _SUFFIXES):
+        for file in chart_files(path):
             try:
                 for chart in _charts(file, skipped):
                     charts.append(chart._replace(title=as_text(chart.title)))

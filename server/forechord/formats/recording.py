@@ -1,21 +1,26 @@
 """Recordings: a line of JSON for the settings, then one for each input with its time."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import astuple, fields, is_dataclass
 from enum import Enum
-from math import isfinite
+from itertools import chain, count
+from math import inf, isfinite
 from pathlib import Path
-from typing import Any, cast, get_args, get_origin
+from typing import Any, NamedTuple, cast, get_args, get_origin
 
 from forechord.engine import events
 from forechord.engine.settings import LONGEST_LATENCY
 from forechord.errors import ForechordError, quoted
+from forechord.formats.files import LARGEST_FILE
 from forechord.theory.alphabet import LABELS
 
-RECORDING_FORMAT = 2  # which adds sources, drums, an agent's plans, and the players
-_LONGEST_LINE = 2**16
-_LONGEST_GAP = 86_400.0  # seconds
+RECORDING_FORMAT = 2  # which adds sources, drums, an agent's plans, the players and fingerprints
+LATEST_TIME = 1e10  # seconds: room for any clock's origin, and still exact to microseconds
+_LONGEST_LINE = LARGEST_FILE  # the first has a fingerprint for each file of the book
+_DISORDER = 10.0  # seconds: ports hand over their events out of order, but never by this much
+_MOST_NAMED = 5  # damaged lines
+_DAMAGE = (ValueError, LookupError, TypeError, RecursionError, OverflowError)
 _KINDS = {kind.__name__: kind for kind in get_args(events.Input)}
 _ALLOWED: dict[str, Callable[[Any], bool]] = {
     "position": lambda value: value in range(events.LONGEST_BAR + 1),
@@ -32,6 +37,21 @@ _ALLOWED: dict[str, Callable[[Any], bool]] = {
 }
 
 
+class Entry(NamedTuple):
+    time: float
+    event: events.Input
+
+
+class Recording(NamedTuple):
+    settings: dict[str, Any]
+    inputs: Iterator[Entry]  # read as they are asked for
+
+
+class _Line(NamedTuple):
+    number: int
+    text: bytes
+
+
 def header_line(settings: Mapping[str, Any]) -> bytes:
     header = {"forechord": "recording", "format": RECORDING_FORMAT, "settings": settings}
     return json.dumps(header).encode() + b"\n"
@@ -42,22 +62,46 @@ def event_line(time: float, event: events.Input) -> bytes:
     return json.dumps([time, type(event).__name__, *values], separators=(",", ":")).encode() + b"\n"
 
 
-def read_recording(path: Path) -> tuple[dict[str, Any], Iterator[tuple[float, events.Input]]]:
-    """The settings, and the inputs as they are read. A last line that was cut short is dropped."""
+def read_recording(path: Path, warn: Callable[[str], None]) -> Recording:
+    """All that is sound. `warn` is told of damaged lines, but not of a last one cut short."""
     lines = _lines(path)
+    first = next(lines, _Line(1, b""))
     try:
-        header = json.loads(next(lines, (0, b""))[1])
-        version, settings = header["format"], dict(header["settings"])
-        newer = header["forechord"] == "recording" and version > RECORDING_FORMAT
+        settings = _settings(path, first)
     except ForechordError:
         raise
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise ForechordError(f"{path} is not a recording; make one with serve --record") from error
-    if newer:
+    except _DAMAGE as error:
+        second = next(lines, first)
+        if not _input(second):
+            raise ForechordError(
+                f"{path} is not a recording; make one with serve --record"
+            ) from error
+        warn(f"{path} has lost the settings in its first line, so the defaults are used")
+        lines = chain([first, second] if _input(first) else [second], lines)
+        settings = {"model": "recall", "style": "jazz", "book": [], "set_list": None, "engine": {}}
+    return Recording(settings, _inputs(path, lines, warn))
+
+
+def _lines(path: Path) -> Iterator[_Line]:
+    try:
+        with path.open("rb") as file:
+            for number in count(1):
+                if not (text := file.readline(_LONGEST_LINE)):
+                    return
+                if text.strip():
+                    yield _Line(number, text)
+    except OSError as error:
+        raise ForechordError(f"cannot read {path}: {error.strerror}; check the path") from error
+
+
+def _settings(path: Path, line: _Line) -> dict[str, Any]:
+    header = json.loads(line.text)
+    version, settings = header["format"], dict(header["settings"])
+    if header["forechord"] == "recording" and version > RECORDING_FORMAT:
         raise ForechordError(f"{path} is in recording format {version}; upgrade forechord")
     if version == 1:
         _limit_latency(settings)
-    return settings, _events(path, lines)
+    return settings
 
 
 def _limit_latency(settings: dict[str, Any]) -> None:
@@ -67,30 +111,41 @@ def _limit_latency(settings: dict[str, Any]) -> None:
         engine["latency"] = min(max(latency, -LONGEST_LATENCY), LONGEST_LATENCY)
 
 
-def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
+def _inputs(path: Path, lines: Iterable[_Line], warn: Callable[[str], None]) -> Iterator[Entry]:
+    damaged = 0
+
+    def skip(line: _Line) -> None:
+        nonlocal damaged
+        if (damaged := damaged + 1) <= _MOST_NAMED:
+            warn(f"skipped line {line.number} of {path}, which is damaged: {quoted(line.text)}")
+
+    # Each input waits for the next, which shows whether a wrong digit has flung its time ahead.
+    # The engine's time never goes back, so that would squash all that follows into one instant.
+    waiting: Entry | None = None
+    waiting_line, latest = _Line(0, b""), -inf
+    for line in lines:
+        if not (entry := _input(line)):
+            if line.text.endswith(b"\n"):
+                skip(line)
+            continue
+        if waiting and latest - _DISORDER <= entry.time < waiting.time - _DISORDER:
+            skip(waiting_line)
+        elif waiting:
+            latest = max(latest, waiting.time)
+            yield waiting
+        waiting, waiting_line = entry, line
+    if waiting:
+        yield waiting
+    if damaged > _MOST_NAMED:
+        warn(f"skipped {damaged:,} damaged lines of {path} in all")
+
+
+def _input(line: _Line) -> Entry | None:
     try:
-        with path.open("rb") as file:
-            for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), b""), 1):
-                if line.strip():
-                    yield number, line
-    except OSError as error:
-        raise ForechordError(f"cannot read {path}: {error.strerror}; check the path") from error
-
-
-def _events(path: Path, lines: Iterator[tuple[int, bytes]]) -> Iterator[tuple[float, events.Input]]:
-    last = None
-    for number, line in lines:
-        try:
-            time, name, *values = json.loads(line)
-            event = _built(_KINDS[name], values)
-            if not isfinite(time) or time - (last or time) > _LONGEST_GAP:
-                raise ValueError
-        except (ValueError, LookupError, TypeError, RecursionError, OverflowError) as error:
-            if not line.endswith(b"\n") and len(line) < _LONGEST_LINE:
-                return
-            raise ForechordError(f"{path} is damaged at line {number}: {quoted(line)}") from error
-        last = time or 1e-9
-        yield time, event
+        time, name, *values = json.loads(line.text)
+        return Entry(time, _built(_KINDS[name], values)) if abs(time) < LATEST_TIME else None
+    except _DAMAGE:
+        return None
 
 
 def _built(kind: Any, values: list[Any]) -> Any:

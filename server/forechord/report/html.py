@@ -1,5 +1,6 @@
 """The rehearsal report, as one page that needs nothing else."""
 
+from collections.abc import Sequence
 from html import escape
 from itertools import groupby
 from pathlib import Path
@@ -8,11 +9,12 @@ from forechord.report.scoring import CALLED_AHEAD, Played, table
 from forechord.theory.spelling import key_name, label_names
 
 
-def html_report(name: str, tunes: list[Played]) -> str:
+def html_report(name: str, tunes: list[Played], warnings: Sequence[str] = ()) -> str:
     style = Path(__file__).with_name("report.css").read_text()
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{escape(name)}</title><style>{style}</style>
 <h1>{escape(name)}</h1>
+{"".join(f"<p><b>Note:</b> {escape(warning)}.</p>" for warning in warnings)}
 <p>Each bar shows what was played. Under it is the forecast from {CALLED_AHEAD} beats before:
 <span class="right">right</span>, or <span class="wrong">what was called instead</span>.
 The tables give the share of beats forecast rightly, from one to eight beats ahead.</p>

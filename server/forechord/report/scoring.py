@@ -10,6 +10,9 @@ from forechord.engine import events
 from forechord.theory.alphabet import HORIZON
 
 CALLED_AHEAD = 4  # the step that pictures show
+# Nobody played these beats' chords: the daemon supplied them itself.
+GUESSED = (events.HeardFrom.EXPECTED, events.HeardFrom.UNKNOWN, events.HeardFrom.SILENCE)
+_SURE = 0.9  # confidence at which the book's title counts towards naming a tune
 
 
 class Accuracy(NamedTuple):
@@ -24,13 +27,12 @@ class Played(NamedTuple):
     title: str
     key: int | None
     beats: list[events.Settled]
-    guessed: frozenset[int] = frozenset()  # beats whose chord the daemon supplied itself
 
     def accuracy(self, holding: bool = False) -> Accuracy:
         """Of the forecasts, or of simply holding the last chord."""
         labels = np.array([beat.label for beat in self.beats])
         forecasts = np.array([(b.label,) * HORIZON if holding else b.labels for b in self.beats])
-        real = np.array([beat.beat not in self.guessed for beat in self.beats])
+        real = np.array([beat.source not in GUESSED for beat in self.beats])
         changed = np.diff(labels, prepend=labels[0]) != 0
         hits = [
             (forecasts[:-step, step - 1] == labels[step:])[real[step:]]
@@ -45,7 +47,7 @@ class Played(NamedTuple):
         for index, beat in enumerate(self.beats):
             if beat.position == 1 or not bars:
                 bars.append([])
-            judged = index >= CALLED_AHEAD and beat.beat not in self.guessed
+            judged = index >= CALLED_AHEAD and beat.source not in GUESSED
             bars[-1].append(
                 (
                     beat,
@@ -64,29 +66,20 @@ def tunes_of(outputs: Iterable[events.Output]) -> list[Played]:
     """A reset ends a tune."""
     tunes: list[Played] = []
     beats: list[events.Settled] = []
-    titles, keys, sources = Counter[str](), Counter[int](), dict[int, str]()
+    titles, keys = Counter[str](), Counter[int]()
     for output in _then_reset(outputs):
         if isinstance(output, events.Settled):
             beats.append(output)
-        elif isinstance(output, events.Heard):
-            sources[output.beat] = output.source
         elif isinstance(output, events.Key):
             keys[output.key] += 1
-        elif isinstance(output, events.Match) and output.title and output.confidence > 0.9:
+        elif isinstance(output, events.Match) and output.title and output.confidence > _SURE:
             titles[output.title] += 1
         elif isinstance(output, events.Cleared) and output.cause is events.Cause.RESET:
-            if any(beat.label for beat in beats):
-                named = [title for title, count in titles.most_common(1) if 3 * count > len(beats)]
-                guessed = frozenset(
-                    b
-                    for b, source in sources.items()
-                    if source in ("expected", "unknown", "silence")
-                )
-                key = keys.most_common(1)[0][0] if keys else None
-                tunes.append(
-                    Played(named[0] if named else f"Tune {len(tunes) + 1}", key, beats, guessed)
-                )
-            beats, titles, keys, sources = [], Counter(), Counter(), {}
+            if any(beat.label and beat.source not in GUESSED for beat in beats):
+                named = (title for title, count in titles.most_common(1) if 3 * count > len(beats))
+                key = max(keys, key=keys.__getitem__, default=None)
+                tunes.append(Played(next(named, f"Tune {len(tunes) + 1}"), key, beats))
+            beats, titles, keys = [], Counter(), Counter()
     return tunes
 
 

@@ -1,0 +1,123 @@
+"""One chorus of a tune, from the beats on which somebody was playing.
+
+A clock runs on when the players stop, and the daemon then holds the last chord or goes on round the
+form by itself. Neither says anything about the tune.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import groupby, takewhile
+from operator import eq
+from typing import NamedTuple
+
+from forechord.engine.events import HeardFrom, Settled
+from forechord.report.scoring import GUESSED
+from forechord.theory.folding import Bar, fold
+
+_LAST_RING = 2  # bars for which a last chord may be left to ring and still be part of the form
+_STALL = 8  # bars: a chord held this much longer than in other choruses is a break
+
+
+class Chorus(NamedTuple):
+    bars: list[Bar]
+    times: float  # that it was played
+
+
+def chorus_of(beats: Sequence[Settled]) -> Chorus:
+    """If the form never came round twice, all that was played."""
+    played = _up_to_the_last_chord(_bars(beats))
+    unbroken = _without_stalls(played)
+    bars, times = fold(_labels(unbroken))
+    if times < 2:
+        return Chorus(*fold(_labels(_without_long_ending(played))))
+    return Chorus(*fold(_with_guesses_outvoted(unbroken, len(bars))))
+
+
+def _bars(beats: Sequence[Settled]) -> list[list[Settled]]:
+    """Less any fermata, during which the form waits."""
+    bars: list[list[Settled]] = []
+    position = 0
+    for beat in beats:
+        if beat.source is not HeardFrom.HOLD:
+            if beat.position <= position or not bars:
+                bars.append([])
+            bars[-1].append(beat)
+            position = beat.position
+    return bars
+
+
+def _labels(bars: Sequence[Sequence[Settled]]) -> list[Bar]:
+    return [tuple(beat.label for beat in bar) for bar in bars]
+
+
+def _up_to_the_last_chord(bars: list[list[Settled]]) -> list[list[Settled]]:
+    heard = [at for at, bar in enumerate(bars) if any(beat.source not in GUESSED for beat in bar)]
+    return bars[min(heard, default=0) : max(heard, default=0) + 1 + _LAST_RING]
+
+
+def _without_long_ending(bars: list[list[Settled]]) -> list[list[Settled]]:
+    return bars[: _last_change(_chords(bars)) + _STALL]
+
+
+def _last_change(chords: Sequence[Bar]) -> int:
+    return max((at for at in range(1, len(chords)) if chords[at] != chords[at - 1]), default=0)
+
+
+def _chords(bars: Sequence[Sequence[Settled]]) -> list[Bar]:
+    """Each bar's chords in turn, so that a last bar which is cut short matches a whole one."""
+    return [tuple(label for label, _ in groupby(bar)) for bar in _labels(bars)]
+
+
+def _without_stalls(bars: list[list[Settled]]) -> list[list[Settled]]:
+    chords, kept, start = _chords(bars), [], 0
+    for held, run in groupby(chords):
+        length = len(list(run))
+        meant = _meant_length(chords, start, length) if start and len(held) == 1 else length
+        kept += bars[start : start + meant]
+        start += length
+    return kept
+
+
+def _meant_length(chords: Sequence[Bar], start: int, length: int) -> int:
+    """A chord symbol sounds until the next, so only other choruses tell a break from a long one."""
+    is_last = start + length == len(chords)
+    if length < _STALL and not is_last:
+        return length
+    usual = _length_elsewhere(chords, start)
+    if is_last:
+        return min(length, _STALL if usual is None else usual)
+    return usual if usual is not None and length >= usual + _STALL else length
+
+
+def _length_elsewhere(chords: Sequence[Bar], start: int) -> int | None:
+    """For how many bars this chord is held at the same place in another chorus, if there is one."""
+
+    def bars_alike_before(other: int) -> int:
+        return sum(takewhile(bool, map(eq, reversed(chords[:other]), reversed(chords[:start]))))
+
+    before, held = chords[start - 1], chords[start]
+    others = [
+        other
+        for other in range(1, _last_change(chords))  # the take's end cuts its last chord short
+        if other != start and chords[other - 1] == before != chords[other]
+    ]
+    if not others:
+        return None
+    return sum(1 for _ in takewhile(held.__eq__, chords[max(others, key=bars_alike_before) :]))
+
+
+def _with_guesses_outvoted(bars: Sequence[Sequence[Settled]], length: int) -> list[Bar]:
+    """Each guess gives way to what was played at that place in the other choruses."""
+    votes: defaultdict[tuple[int, int], Counter[int]] = defaultdict(Counter)
+    for number, bar in enumerate(bars):
+        for beat in bar:
+            if beat.source not in GUESSED:
+                votes[number % length, beat.position][beat.label] += 1
+
+    def label(number: int, beat: Settled) -> int:
+        played = votes[number % length, beat.position]
+        return (
+            max(played, key=played.__getitem__) if played and beat.source in GUESSED else beat.label
+        )
+
+    return [tuple(label(number, beat) for beat in bar) for number, bar in enumerate(bars)]
