@@ -82,7 +82,7 @@ def read_options(
         table = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ForechordError(f"{path} is not valid TOML: {error}") from error
-    if (version := table.pop("format", CONFIG_FORMAT)) != CONFIG_FORMAT:
+    if (version := table.pop("format", CONFIG_FORMAT)) not in (CONFIG_FORMAT, str(CONFIG_FORMAT)):
         raise ForechordError(f"{path} is in config format {quoted(version)}; upgrade forechord")
     options = {}
     for key, value in table.items():

@@ -65,7 +65,7 @@ def gig(serve, tmp_path):
 
 def test_each_cued_tune_has_its_chart_and_its_report_even_with_no_book(gig):
     take = gig / "take.jsonl"
-    assert charted(take, "--tune", 2) == TRAM.labels
+    assert charted(take, "--tune", 2) == charted(take, "--tune", 2, "--no-book") == TRAM.labels
     assert "Tune 2: 128 beats" in forechord("replay", take, "--no-book").stdout
     shutil.rmtree(gig / "book")
     assert charted(take, "--tune", 1) == KETTLE.labels

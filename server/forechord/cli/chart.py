@@ -23,9 +23,10 @@ from forechord.theory.spelling import label_names
 @click.option("--tune", type=click.IntRange(1), help="Which tune of a recording, from 1.")
 @click.option("--title", help="By default, the file's name.")
 @options.rootless
+@options.no_book
 @click.option("--out", "-o", type=options.PATH, help="Write the chart here too.")
 def chart(
-    file: Path, tune: int | None, title: str | None, rootless: bool, out: Path | None
+    file: Path, tune: int | None, title: str | None, rootless: bool, no_book: bool, out: Path | None
 ) -> None:
     """Write one chorus of a recording or MIDI file as a text chart that --book reads."""
     if file.suffix.lower() in MIDI:
@@ -34,7 +35,7 @@ def chart(
             Parts.load(), Settings(rootless=rootless), offline.midi_inputs(piece, "keys")
         )
     else:
-        outputs = offline.replay(file, options.warn)
+        outputs = offline.replay(file, options.warn, book=[] if no_book else None)
     tunes = tunes_of(outputs)
     if not tunes:
         raise ForechordError(f"{file} holds no chords")

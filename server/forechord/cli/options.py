@@ -61,6 +61,7 @@ book = click.option(
     multiple=True,
     help="Charts, iReal Pro or MusicXML: a file or folder. Repeatable.",
 )
+no_book = click.option("--no-book", is_flag=True, help="Leave out the recorded book.")
 rootless = click.option(
     "--rootless", is_flag=True, help="A plain chord in one hand may be a rootless voicing."
 )

@@ -23,7 +23,7 @@ from forechord.theory.spelling import label_names
 @click.option("--model", metavar="recall|multiscale|PATH", help="In place of the recorded one.")
 @click.option("--style", metavar="NAME|PATH", help="In place of the recorded one.")
 @options.book
-@click.option("--no-book", is_flag=True, help="Leave out the recorded book.")
+@options.no_book
 @options.spelling
 @options.as_json
 @click.option(
