@@ -45,7 +45,7 @@ class Book:
         # What `next` and `previous` step through: the set list, and then the book in order.
         listed = tunes_listed(set_list, Titles(self.titles), warn) if set_list else []
         self.entries = [*listed, *range(len(charts))]
-        self._set_length = len(listed or charts)
+        self.set_length = len(listed or charts)
 
     @cached_property
     def _entry_titles(self) -> Titles:
@@ -65,7 +65,7 @@ class Book:
         return self._entry_titles.find(title)
 
     def neighbour(self, entry: int, step: int) -> int:
-        entry = -1 if entry >= self._set_length else entry
-        if not 0 <= entry + step < self._set_length:
+        entry = -1 if entry >= self.set_length else entry
+        if not 0 <= entry + step < self.set_length:
             raise ForechordError(f"there is no {'next' if step > 0 else 'earlier'} tune in the set")
         return entry + step
