@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from forechord.errors import ForechordError, quoted
 from forechord.theory.alphabet import N, parse_label
-from forechord.theory.bars import beats_in_bar, share_bar
+from forechord.theory.bars import beat_length, beats_in_bar, share_bar
 from forechord.theory.repeats import Marks, playing_order
 from forechord.theory.score import Chart
 
@@ -70,6 +70,7 @@ def parse_ireal(title: str, music: str) -> Chart:
     bars: list[tuple[int, ...]] = []
     marks: list[Marks] = []
     bar, metre, owed = _Bar(), 4, False
+    first_beat_length = 1.0
     for token in _TOKEN.findall(music + "|"):
         sign = token[0]
         if sign == " ":
@@ -95,7 +96,10 @@ def parse_ireal(title: str, music: str) -> Chart:
         elif sign in "xr":
             bar.copies = 1 if sign == "x" else 2
         elif sign == "T" and len(token) == 3:
-            metre = 4 if token == "T12" else beats_in_bar(max(int(token[1]), 1), int(token[2]))
+            top, bottom = (12, 8) if token == "T12" else (max(int(token[1]), 1), int(token[2]))
+            metre = beats_in_bar(top, bottom)
+            if not bars and bottom in (2, 4, 8):
+                first_beat_length = beat_length(top, bottom)
         elif sign == "N" and token[1:] not in ("", "0"):
             bar.marks.endings = (int(token[1]),)
         elif sign == "S":
@@ -110,7 +114,9 @@ def parse_ireal(title: str, music: str) -> Chart:
     _move_to_section_ends(marks)
     if not any(map(any, bars)):
         raise ForechordError("it has no chords")
-    return Chart(title, [bars[index] for index in playing_order(marks)])
+    return Chart(
+        title, [bars[index] for index in playing_order(marks)], beat_length=first_beat_length
+    )
 
 
 def _move_to_section_ends(marks: list[Marks]) -> None:

@@ -8,7 +8,7 @@ from math import gcd
 
 from forechord.errors import ForechordError, quoted
 from forechord.theory.alphabet import parse_label
-from forechord.theory.bars import beats_in_bar, share_bar
+from forechord.theory.bars import beat_length, beats_in_bar, share_bar
 from forechord.theory.repeats import MOST_BARS, Marks, playing_order
 from forechord.theory.score import Chart
 
@@ -58,7 +58,7 @@ def parse_chart(text: str, title: str = "") -> Chart:
     bars = reader.bars
     if any(marks is not _PLAIN for marks in reader.marks):
         bars = [bars[index] for index in playing_order(reader.marks)]
-    return Chart(reader.title or title, bars)
+    return Chart(reader.title or title, bars, beat_length=reader.beat_length)
 
 
 class _Reader:
@@ -66,6 +66,7 @@ class _Reader:
         self._barred, self._metre = barred, 4
         self._next = _PLAIN  # signs seen for a bar that has not come yet
         self.title = ""
+        self.beat_length = 1.0  # of the first bar
         self.bars: list[tuple[int, ...]] = []
         self.marks: list[Marks] = []
 
@@ -102,11 +103,17 @@ class _Reader:
                 raise ForechordError("a second tune starts here; give each tune its own file")
             self.title = value
         elif name in ("metre", "meter", "time", "time signature", "timesig"):
-            self._metre = _metre({"C": "4/4"}.get(value, re.sub(r"(?<=\d) +(?=\d)", "/", value)))
+            self._set_metre({"C": "4/4"}.get(value, re.sub(r"(?<=\d) +(?=\d)", "/", value)))
         elif name == "format" and value != str(CHART_FORMAT):
             raise ForechordError(f"this is chart format {quoted(value)}; upgrade forechord")
         elif name == "coda":
             self._cell(name)
+
+    def _set_metre(self, text: str) -> None:
+        signature = _signature(text)
+        self._metre = beats_in_bar(*signature)
+        if not self.bars:
+            self.beat_length = beat_length(*signature)
 
     def _bars(self, line: str) -> None:
         if "| |" in line:
@@ -146,7 +153,8 @@ class _Reader:
             )
         directions, cell = _DIRECTION.findall(cell), _DIRECTION.sub(" ", cell).strip()
         if metre := re.match(r"\(?\d+/\d+\)?(?=\s|$)", cell):
-            self._metre, cell = _metre(metre[0]), cell[metre.end() :].strip()
+            self._set_metre(metre[0])
+            cell = cell[metre.end() :].strip()
         for words in directions:
             ahead = words.strip("():").lower() in ("coda", "segno", "𝄋", "𝄌")
             if cell or ahead or not self.marks:
@@ -213,11 +221,11 @@ def _is_chord_line(line: str) -> bool:
     return all(token in "%./" or _is_chord(token) for token in _tokens(line))
 
 
-def _metre(text: str) -> int:
+def _signature(text: str) -> tuple[int, int]:
     found = _METRE.fullmatch(text)
     if not found or not 1 <= int(found[1]) <= 32:
         raise ForechordError(f"cannot read the metre {quoted(text)}; write it like 3/4")
-    return beats_in_bar(int(found[1]), int(found[2] or 4))
+    return int(found[1]), int(found[2] or 4)
 
 
 def write_chart(title: str, bars: Sequence[Sequence[str]]) -> str:

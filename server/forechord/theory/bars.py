@@ -12,6 +12,11 @@ def beats_in_bar(numerator: int, denominator: int) -> int:
     return numerator // 3 if compound else numerator
 
 
+def beat_length(numerator: int, denominator: int) -> float:
+    """In quarter notes: 1.5 in 6/8."""
+    return 4 * numerator / denominator / beats_in_bar(numerator, denominator)
+
+
 def middle_of_bar(metre: int) -> int:
     """The position at which a bar's second half starts: 3 in four, 4 in five."""
     return (metre + 1) // 2 + 1

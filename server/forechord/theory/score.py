@@ -22,6 +22,7 @@ class Chart(NamedTuple):
     title: str
     bars: Sequence[Sequence[int]]
     melody: Sequence[Note] = ()
+    beat_length: float = 1.0  # in quarter notes, of the first bar
 
     @property
     def labels(self) -> list[int]:
@@ -52,7 +53,7 @@ class Score(NamedTuple):
         for metre in self.metres:
             bars.append([labels[bisect_right(starts, beat + at + 0.45)] for at in range(metre)])
             beat += metre
-        return Chart(self.title, bars, self.melody)
+        return Chart(self.title, bars, self.melody, self.beat_length)
 
     def transposed(self, semitones: int) -> "Score":
         return self._replace(
