@@ -148,7 +148,7 @@ class Follower:
         found = []
         if beat.played:
             places = book.chord_index.places(ROOT[labels], TRIAD[labels])
-            if self._beats < _WINDOW and (not self._beats or labels[-1] != labels[-2]):
+            if self._beats < _WINDOW and (len(labels) < 2 or labels[-1] != labels[-2]):
                 places = np.concatenate([places, book.moved(book.tops, self._beats)])
                 places = places[TRIAD[book.labels[places]] == TRIAD[beat.label]]
             found.append((places, ROOT[beat.label] - ROOT[book.labels[places]]))
