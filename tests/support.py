@@ -112,14 +112,44 @@ def leading(event, count):
 class Rig:
     """The engine with the shipped models, and a clock that the test moves."""
 
-    def __init__(self, book=None, period=0.5, **settings):
+    def __init__(self, book=None, period=0.5, beat_lengths=(), **settings):
         self.outputs, self.period, self.time = [], period, 100.0
-        self.engine = parts()._replace(book=book).engine(Settings(**settings), self.outputs.append)
+        own = parts()._replace(book=book, beat_lengths=beat_lengths)
+        self.engine = own.engine(Settings(**settings), self.outputs.append)
 
     def send(self, event, after=0.0):
         """`after` is in beats."""
         self.time += after * self.period
+        while self.engine.due < self.time:
+            self.engine.handle(events.Wake(), self.engine.due)
         self.engine.handle(event, self.time)
+
+    def ticks(self, count, source="", chords=None):
+        """MIDI clock at the rig's tempo, each tick with its gap after it."""
+        for tick in range(count):
+            if chords and tick % 24 == 0:
+                self.send(events.ChordChange(chords[tick // 24]))
+            self.send(events.MidiClock(events.ClockMessage.TICK, 0, source))
+            self.time += self.period / 24
+
+    def beats(self):
+        """What was last said of each beat since the last reset."""
+        said = {}
+        for output in self.outputs:
+            if type(output) is events.Cleared and output.cause == events.Cause.RESET:
+                said = {}
+            elif type(output) is events.Heard and output.beat >= 0:
+                said[output.beat] = output
+        return list(said.values())
+
+    def positions(self):
+        return [heard.position for heard in self.beats()]
+
+    def freeze(self, seconds, *backlog):
+        """The process stands still, and then reads what has piled up."""
+        self.time += seconds
+        for event in (events.Backlog(True), *backlog, events.Backlog(False)):
+            self.engine.handle(event, self.time)
 
     def wait(self, beats):
         self.send(events.Wake(), beats)

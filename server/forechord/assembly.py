@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forechord.engine.book.book import Book
+from forechord.engine.book.cues import Cues
 from forechord.engine.engine import Engine
 from forechord.engine.events import Output
 from forechord.engine.forecasters import Forecaster, RecallForecaster, WindowForecaster
 from forechord.engine.listening.hearing import Hearing
 from forechord.engine.listening.keys import KeysListener
 from forechord.engine.listening.melody import MelodyListener
+from forechord.engine.notes import NoteLog
 from forechord.engine.settings import Settings
 from forechord.errors import ForechordError
 from forechord.formats.model import SHIPPED, SHIPPED_STYLES, Model
@@ -26,6 +28,7 @@ class Parts(NamedTuple):
     keys: Callable[[], Model]  # these two load at the first call, so that start-up need not wait
     melody: Callable[[], MelodyFilter]
     book: Book | None
+    beat_lengths: Sequence[float] = ()  # of each of its tunes, in quarter notes
 
     @classmethod
     def load(
@@ -37,16 +40,18 @@ class Parts(NamedTuple):
         set_list: Path | None = None,
         warn: Callable[[str], None] = print,
     ) -> "Parts":
-        forecaster, songs = load_forecaster(model, alphabet), load_book(book, set_list, warn)
+        forecaster = load_forecaster(model, alphabet)
+        songs, beat_lengths = load_book(book, set_list, warn)
         keys = cache(partial(Model, SHIPPED / "keys.onnx", "keys"))
         melody = cache(partial(load_melody, style))
         if style not in SHIPPED_STYLES:
             melody()  # a mistake in it must not wait for the gig
-        return cls(forecaster, keys, melody, songs)
+        return cls(forecaster, keys, melody, songs, beat_lengths)
 
     def engine(self, settings: Settings, emit: Callable[[Output], None]) -> Engine:
         hearing = Hearing(KeysListener(self.keys, settings.rootless), MelodyListener(self.melody))
-        return Engine(self.forecaster, hearing, self.book, settings, emit)
+        cues = Cues(self.book, self.beat_lengths) if self.book else None
+        return Engine(self.forecaster, hearing, NoteLog(), self.book, cues, settings, emit)
 
 
 def model_path(name: str, alphabet: int = 169) -> Path:
@@ -91,11 +96,14 @@ def load_melody(style_name: str) -> MelodyFilter:
 
 def load_book(
     paths: Sequence[Path], set_list: Path | None, warn: Callable[[str], None]
-) -> Book | None:
+) -> tuple[Book | None, list[float]]:
+    """The book, and the length of each of its tunes' beats."""
     if not paths:
         if set_list:
             raise ForechordError("a set list needs the charts too; add --book PATH")
-        return None
+        return None, []
     from forechord.formats.book import load_charts, read_set_list
 
-    return Book(load_charts(paths, warn), read_set_list(set_list) if set_list else ())
+    charts = load_charts(paths, warn)
+    book = Book(charts, read_set_list(set_list) if set_list else (), warn)
+    return book, [chart.beat_length for chart in charts]

@@ -6,15 +6,16 @@ import signal
 import socket
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import inf
 from select import select
 from time import perf_counter
 from typing import Any, TypeVar
 
 from forechord.assembly import Parts
-from forechord.engine.events import Input, Output, Problem, Wake
+from forechord.engine.events import Backlog, Button, Input, Output, Problem, Wake
 from forechord.engine.settings import Settings
+from forechord.ports.fault_log import FaultLog
 from forechord.ports.mailbox import Mailbox
 from forechord.ports.port import Port
 
@@ -22,7 +23,11 @@ P = TypeVar("P", bound=Port)
 _STATUS_EVERY = 1.0
 _LULL = 0.004  # seconds of quiet before working ahead: a sender in a hurry is not helped by it
 _LAST_CALL = 0.003  # seconds before a beat: one more answer then also warms the caches for it
-_SETTLING_IN = 0.05
+_SETTLING_IN = 0.05  # seconds, so that a sender that waited for start-up is answered first
+_IDLE_JOB = 0.002  # seconds that working ahead may take; it is not begun nearer a note than that
+_FROZEN = 0.75  # seconds by which a waking is late: longer than any busy machine keeps us waiting
+_STRAGGLERS = 0.005  # seconds for the MIDI threads to hand over their share of a backlog
+_LONGEST_BACKLOG = 50_000  # reads, so that a flood cannot keep it going
 _ERRORS_AT_ONCE, _ERRORS_A_SECOND = 20, 5
 _WAKE = Wake()
 
@@ -33,17 +38,33 @@ def _return_spare_memory() -> None:
         trim(0)
 
 
+def _readable(sockets: Sequence[socket.socket], seconds: float) -> Sequence[socket.socket]:
+    readable, _, _ = select(sockets, (), (), seconds)
+    return readable
+
+
 class Daemon:
-    def __init__(self, parts: Parts, settings: Settings) -> None:
+    def __init__(
+        self,
+        parts: Parts,
+        settings: Settings,
+        now: Callable[[], float] = perf_counter,
+        wait: Callable[[Sequence[socket.socket], float], Sequence[socket.socket]] = _readable,
+    ) -> None:
+        """`now` and `wait` are its only contact with time, so a test can supply both."""
+        self._now, self._wait, self._plays = now, wait, bool(settings.players)
         self._listeners: defaultdict[type, list[Callable[[Any], None]]] = defaultdict(list)
         self._readers: dict[socket.socket, Callable[[], None]] = {}
+        self._sockets: list[socket.socket] = []
         self.ports: list[Port] = []
         self.engine = parts.engine(settings, self._emit)
+        self._faults = self.add(FaultLog())
         self.mailbox = self.add(Mailbox())
         self.record: Callable[[Input, float], None] | None = None
         self._prepare_at, self._status_at = inf, 0.0
         self._errors_left, self._errors_dropped = _ERRORS_AT_ONCE, 0
         self._running = True
+        self._woke_at = inf
         # Done in the first idle moments, so that start-up does not wait for them.
         self._chores: list[Callable[[], object]] = [
             gc.freeze,
@@ -58,6 +79,7 @@ class Daemon:
         for kind, listener in port.listeners().items():
             self._listeners[kind].append(listener)
         self._readers.update(port.readers())
+        self._sockets = list(self._readers)
         return port
 
     def health(self) -> dict[str, tuple[bool, str]]:
@@ -89,7 +111,7 @@ class Daemon:
                     self._fault(error)
 
     def _fault(self, error: Exception) -> None:
-        self._emit(Problem(f"internal error, please report it: {error!r}"))
+        self._emit(Problem(self._faults.report(error)))
 
     def stop(self, *_: object) -> None:
         self._running = False
@@ -105,24 +127,51 @@ class Daemon:
         # Reference counts free all that a beat makes. Cycles are rare, and swept in `_each_second`.
         gc.freeze()
         gc.disable()
-        self.post(_WAKE, perf_counter())
-        self._prepare_at += _SETTLING_IN
-        readers, sockets = self._readers, list(self._readers)
+        self.start()
         while self._running:
-            due = min(
-                self.engine.due,
-                self._prepare_at,
-                self._status_at,
-                *[port.due for port in self.ports],
-            )
-            ready = select(sockets, (), (), max(due - perf_counter(), 0))[0]
-            try:
-                for receiver in ready:
-                    readers[receiver]()
-                if (now := perf_counter()) >= due:
-                    self._run_timers(now, idle=not ready)
-            except Exception as error:  # nothing stops the beat
-                self._fault(error)
+            self.step()
+
+    def start(self) -> None:
+        self._woke_at = self._now()
+        self.post(_WAKE, self._woke_at)
+        self._prepare_at += _SETTLING_IN
+
+    def step(self) -> None:
+        """Sleep until something comes or is due, and deal with it."""
+        due = min(
+            self.engine.due, self._prepare_at, self._status_at, *[port.due for port in self.ports]
+        )
+        ready = self._wait(self._sockets, max(due - self._now(), 0))
+        last, self._woke_at = self._woke_at, self._now()
+        try:
+            if self._woke_at > due + _FROZEN and self._woke_at > last + _FROZEN:
+                self._catch_up()
+                return
+            for receiver in ready:
+                self._readers[receiver]()
+            if (now := self._now()) >= due:
+                self._run_timers(now, idle=not ready)
+        except Exception as error:  # nothing stops the beat
+            self._fault(error)
+
+    def _guarded(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except Exception as error:  # nothing stops the beat
+            self._fault(error)
+
+    def _catch_up(self) -> None:
+        """The process was frozen. Read all that has piled up, as news that is too old to act on."""
+        self._guarded(lambda: self.post(Backlog(begins=True), self._now()))
+        patience = _STRAGGLERS
+        for _ in range(_LONGEST_BACKLOG):
+            if not (ready := self._wait(self._sockets, patience)):
+                break
+            patience = 0
+            for receiver in ready:
+                self._guarded(self._readers[receiver])
+        self._woke_at = self._now()
+        self.post(Backlog(begins=False), self._woke_at)
 
     def _run_timers(self, now: float, idle: bool) -> None:
         if self.engine.due <= now:
@@ -132,18 +181,24 @@ class Daemon:
             if port.due <= now:
                 port.due = inf
                 port.wake(now)
-        if self._status_at <= now:
+        if self.engine.next_note < now + _IDLE_JOB:
+            self._status_at = max(self._status_at, self.engine.next_note)
+            self._prepare_at = max(self._prepare_at, self.engine.next_note)
+        elif self._status_at <= now:
             self._each_second(now)
-        if idle and self._prepare_at <= now:
-            self._prepare_at = inf
-            last_call = self.engine.next_beat - _LAST_CALL
-            if self.engine.prepare(now >= last_call):
-                self._prepare_at = now
-            elif self._chores:
-                self._chores.pop()()
-                self._prepare_at = now
-            elif now < last_call:
-                self._prepare_at = last_call
+        elif idle and self._prepare_at <= now:
+            self._work_ahead(now)
+
+    def _work_ahead(self, now: float) -> None:
+        self._prepare_at = inf
+        last_call = self.engine.next_beat - _LAST_CALL
+        if self.engine.prepare(now >= last_call):
+            self._prepare_at = now
+        elif self._chores:
+            self._chores.pop()()
+            self._prepare_at = self._woke_at = self._now()
+        elif now < last_call:
+            self._prepare_at = last_call
 
     def _each_second(self, now: float) -> None:
         self._status_at = now + _STATUS_EVERY
@@ -155,5 +210,7 @@ class Daemon:
         gc.collect()
 
     def close(self) -> None:
+        if self._plays and self._woke_at < inf:  # as an input, so that a replay ends its notes too
+            self._guarded(lambda: self.post(Button.STOP, self._now()))
         for port in reversed(self.ports):
             port.close()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
 
 from forechord.assembly import Parts
 from forechord.config import Config
@@ -10,9 +9,6 @@ from forechord.daemon import Daemon
 from forechord.errors import ForechordError
 from forechord.ports.osc import OscIn, OscOut
 from forechord.ports.terminal import Terminal
-
-if TYPE_CHECKING:
-    from forechord.ports.midi_out import MidiOut
 
 
 @contextmanager
@@ -38,12 +34,14 @@ def running(config: Config) -> Iterator[Daemon]:
         ]
         if parts.book:
             news += [*skipped, f"{len(parts.book.titles):,} tunes in the book"]
-        midi_out = _midi(daemon, config, news)
-        _agent(daemon, config, parts, midi_out)
+        _midi(daemon, config, news)
+        _agent(daemon, config, parts)
         if config.settings.clock == "link":
             from forechord.ports.link import Link
 
-            daemon.add(Link(config.settings.tempo, config.settings.metre or 4, daemon.post))
+            daemon.add(
+                Link(config.settings.tempo, lambda: daemon.engine.transport.bar, daemon.post)
+            )
         if config.stage:
             from forechord.ports.stage import Stage
 
@@ -63,39 +61,33 @@ def running(config: Config) -> Iterator[Daemon]:
         yield daemon
 
 
-def _midi(daemon: Daemon, config: Config, news: list[str]) -> "MidiOut | None":
+def _midi(daemon: Daemon, config: Config, news: list[str]) -> None:
     if not config.midi_in and not config.midi_out:
         if config.settings.clock == "midi":
             raise ForechordError("--clock midi needs a port to listen on; add --midi-in NAME")
-        return None
-    from forechord.ports.chord_player import ChordPlayer
+        return
     from forechord.ports.midi_in import MidiIn
     from forechord.ports.midi_out import MidiOut
     from forechord.ports.midi_routing import Router
 
-    out = None
     if config.midi_out:
         out = daemon.add(
             MidiOut(config.midi_out, config.midi_backend, config.settings.midi_channel, daemon.post)
         )
         news.append(f"MIDI out: {out.device.name}")
-        if "chords" in config.settings.players:
-            daemon.add(ChordPlayer(out))
     for name in config.midi_in:
         router = Router(config.role, dict(config.control))
         port = MidiIn(
             name,
             config.midi_backend,
             router,
-            out.is_echo if out else lambda *_: False,
             daemon.mailbox,
             daemon.post,
         )
         news.append(f"MIDI in: {daemon.add(port).device.name}")
-    return out
 
 
-def _agent(daemon: Daemon, config: Config, parts: Parts, midi_out: "MidiOut | None") -> None:
+def _agent(daemon: Daemon, config: Config, parts: Parts) -> None:
     if not config.dicy2:
         if config.teach or config.dicy2_replies:
             raise ForechordError(
@@ -104,7 +96,6 @@ def _agent(daemon: Daemon, config: Config, parts: Parts, midi_out: "MidiOut | No
         return
     from forechord.offline import slice_midi
     from forechord.ports.dicy2.agent import Agent, AgentOptions
-    from forechord.ports.dicy2.partner import Partner
     from forechord.ports.dicy2.scenario import Vocabulary
     from forechord.ports.udp import Address
 
@@ -119,6 +110,5 @@ def _agent(daemon: Daemon, config: Config, parts: Parts, midi_out: "MidiOut | No
     )
     replies = config.dicy2_replies or (Address("127.0.0.1", 1233) if memory else None)
     options = AgentOptions(config.dicy2, config.agent, replies, config.unsure, config.unsure_below)
-    agent = daemon.add(Agent(options, vocabulary, labels, daemon.post))
-    if memory and midi_out:
-        daemon.add(Partner(agent, memory, midi_out))
+    played = memory if "partner" in config.settings.players else []
+    daemon.add(Agent(options, vocabulary, labels, daemon.post, played))

@@ -62,11 +62,13 @@ def test_beats_are_numbered_in_order_and_forecasts_are_sound(sequence, book):
 
 @given(SEQUENCE, st.sampled_from([None, BOOK]))
 def test_working_ahead_and_waking_early_change_nothing(sequence, book):
-    lazy, eager = Rig(book), Rig(book)
+    lazy, eager = Rig(book, players=("chords",)), Rig(book, players=("chords",))
     for event, gap in sequence:
-        for _ in range(2 * (gap > 1)):  # a clock skips ahead if it is woken very late
-            lazy.wait(gap / 3)
-        lazy.send(event, gap / 3 if gap > 1 else gap)
+        for _ in range(2 * (gap > 1)):  # a waking that is very late is taken for a freeze
+            lazy.time += gap / 3 * lazy.period
+            lazy.engine.handle(events.Wake(), lazy.time)
+        lazy.time += (gap / 3 if gap > 1 else gap) * lazy.period
+        lazy.engine.handle(event, lazy.time)
         while (due := eager.engine.due) < lazy.time:
             eager.engine.handle(events.Wake(), due)
             while eager.engine.prepare():

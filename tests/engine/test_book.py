@@ -106,6 +106,15 @@ def test_a_set_list():
     assert "no earlier tune" in rig.last(Problem).text
 
 
+@pytest.mark.parametrize(("button", "title"), [(Button.NEXT, "Four"), (Button.PREVIOUS, "Three")])
+def test_a_request_keeps_the_place_in_the_set(button, title):
+    titles = ["One", "Two", "Three", "Four"]
+    rig = Rig(Book([TRAM, *(KETTLE._replace(title=name) for name in titles)], titles))
+    for event in (Button.NEXT, Button.NEXT, Button.NEXT, Cue("tram"), button):
+        rig.send(event)
+    assert rig.last(Match).title == title
+
+
 @pytest.mark.parametrize(
     ("book", "event", "cause"),
     [

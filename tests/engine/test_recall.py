@@ -44,7 +44,7 @@ def test_it_reports_key_form_and_place():
     rig = Rig()
     rig.play(TRAM.beats * 2 + TRAM.beats[:5])
     assert key_name(rig.last(Key).key) == "F major"
-    assert rig.last(Form) == Form(64, 5)
+    assert rig.last(Form) == Form(64, 5, 16, 2)
 
 
 def test_laying_out_in_a_known_form_carries_on():

@@ -53,10 +53,17 @@ class Synth:
         )
 
     def sounding(self):
-        notes = {
-            m.note: m.type == "note_on" for m in list(self.messages) if m.type.startswith("note")
-        }
-        return {note for note, on in notes.items() if on}
+        notes = set()
+        for message in list(self.messages):
+            if message.is_cc(123):
+                notes.clear()
+            elif message.type.startswith("note"):
+                (notes.add if message.type == "note_on" else notes.discard)(message.note)
+        return notes
+
+    def notes(self):
+        played = (message for message in list(self.messages) if message.type.startswith("note"))
+        return [(message.channel, message.note, message.velocity) for message in played]
 
     def classes(self):
         return {note % 12 for note in self.sounding()}

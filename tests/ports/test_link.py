@@ -19,10 +19,21 @@ with Client("--clock", "link", "--tempo", "90") as daemon:
         daemon.wait("/heard")
     for _ in range(4):
         print((daemon.wait("/heard")[2] - 1 - round(peer.beat)) % 4)
+    daemon.send("/metre", 3)
+    peer.quantum = 3
+    for _ in range(3):
+        daemon.wait("/heard")
+    for _ in range(4):
+        print((daemon.wait("/heard")[2] - 1 - round(peer.beat)) % 3)
+    peer.start_stop_sync_enabled = peer.playing = True
+    for _ in range(3):
+        daemon.wait("/heard")
+    peer.playing = False
+    print(daemon.wait("/status", "waiting for clock")[2])
 """
 
 
-def test_it_joins_a_peers_tempo_and_bar():
+def test_it_follows_a_peers_tempo_bar_and_transport():
     # Link multicasts, so it is only ever run in a network of its own.
     isolated = [program("unshare"), "--net", "--map-root-user"]
     if subprocess.run([*isolated, program("ip"), "link"], capture_output=True).returncode:
@@ -37,4 +48,4 @@ def test_it_joins_a_peers_tempo_and_bar():
         text=True,
         timeout=60,
     )
-    assert result.stdout.split() == ["0"] * 4, result.stderr
+    assert result.stdout.split() == ["0"] * 8 + ["stopped"], result.stderr

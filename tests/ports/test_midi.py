@@ -3,14 +3,18 @@
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import pytest
 from mido import Message
 
+from forechord import offline
+from forechord.engine.events import NoteOut, Settled
 from forechord.ports.midi_device import close_input
 from support import eventually, refusal
 
 JACK = ("--midi-backend", "jack")
+CHORUS = [chord for chord in ("C", "Am", "F", "G7") for _ in range(4)]
 
 
 @pytest.fixture
@@ -96,24 +100,116 @@ def test_a_synth_may_vanish_and_return(serve, jack):
         close_input(organ)
 
 
-def test_it_does_not_listen_to_itself(serve, jack, piano, tmp_path):
-    echoed = []
-    thru = jack.open_input(
-        "in", virtual=True, client_name="Thru", callback=lambda m: (echoed.append(m), piano.send(m))
+def heard_in(take):
+    """The notes that the engine took as played, which a replay gives exactly."""
+    beats = (out for out in offline.replay(take, print) if isinstance(out, Settled))
+    notes = {(note.onset, note.pitch): note for beat in beats for note in beat.notes}
+    return list(notes.values())
+
+
+@contextmanager
+def listening(jack, name, answer):
+    """A synth that calls `answer` with each note that it is sent."""
+    port = jack.open_input(
+        "in",
+        virtual=True,
+        client_name=name,
+        callback=lambda message: message.type.startswith("note") and answer(message),
     )
     try:
-        daemon = serve(
-            *JACK, "--midi-in", "piano", "--midi-out", "thru", "--record", tmp_path / "take"
-        )
-        time.sleep(0.3)
-        for position in (1, 2):
-            daemon.send("/beat", position, "C")
-        eventually(lambda: len(echoed) == 4)
-        piano.send(Message("note_on", note=99))
-        eventually(lambda: '"KeyNote",99' in (tmp_path / "take").read_text())
-        assert (tmp_path / "take").read_text().count("KeyNote") == 1
+        yield
     finally:
-        close_input(thru)
+        close_input(port)
+
+
+def jam(daemon, chords, beat_seconds=0.07):
+    """Returns the errors."""
+    replies = []
+    for beat, chord in enumerate(chords):
+        daemon.send("/beat", beat % 4 + 1, chord)
+        time.sleep(beat_seconds)
+        replies += iter(lambda: daemon.receive(0), None)
+    return [text for address, text, *_ in replies if address == "/error"]
+
+
+def finish(daemon):
+    """Once the last notes have come through, one more beat takes them in."""
+    time.sleep(0.5)
+    daemon.send("/beat")
+    daemon.process.terminate()
+    daemon.process.wait()
+
+
+def test_a_player_who_doubles_the_synth_for_ten_choruses_loses_no_note(
+    serve, jack, piano, tmp_path
+):
+    """The hardest case: the same pitches and channel, in perfect time, at the synth's velocity."""
+    struck = []
+
+    def double(message):
+        piano.send(message.copy(velocity=64) if message.type == "note_on" else message)
+        struck.extend([message.note] * (message.type == "note_on"))
+
+    take = tmp_path / "take"
+    with listening(jack, "Organ", double):
+        daemon = serve(*JACK, "--midi-in", "piano", "--midi-out", "organ", "--record", take)
+        time.sleep(0.3)
+        assert not jam(daemon, CHORUS * 10)
+        daemon.send("/beat", 1, "N")
+        daemon.send("/stop")
+        time.sleep(0.5)
+        played = list(struck)
+        finish(daemon)
+    assert len(played) > 150
+    assert [note.pitch for note in heard_in(take)][: len(played)] == played
+
+
+@pytest.mark.parametrize("route", ["MIDI", "OSC"])
+def test_a_real_loop_is_cut_and_reported(serve, jack, piano, tmp_path, route):
+    def thru(message):
+        if route == "MIDI":
+            piano.send(message)
+        else:
+            daemon.send("/keys", message.note, message.velocity)
+        returned.append(message)
+
+    take, returned = tmp_path / "take", []
+    with listening(jack, "Thru", thru):
+        daemon = serve(*JACK, "--midi-in", "piano", "--midi-out", "thru", "--record", take)
+        time.sleep(0.3)
+        errors = jam(daemon, CHORUS * 4)
+        piano.send(Message("note_on", note=99))
+        finish(daemon)
+    assert errors and all("loop" in error for error in errors)
+    heard = [note.pitch for note in heard_in(take)]
+    assert 99 in heard and len(heard) < sum(message.type == "note_on" for message in returned) / 2
+
+
+def test_what_the_synth_played_replays_exactly(serve, synth, tmp_path):
+    clock = ("--clock", "internal", "--tempo", 400, "--midi-channel", 3)
+    daemon = serve(*JACK, *clock, "--midi-out", "synth", "--record", tmp_path / "take")
+    for beat, chord in enumerate(CHORUS):
+        daemon.send("/chord", chord)
+        daemon.wait("/heard", beat)
+    daemon.process.terminate()
+    daemon.process.wait()
+    outputs = offline.replay(tmp_path / "take", print)
+    again = [(out.channel - 1, out.pitch, out.velocity) for out in outputs if type(out) is NoteOut]
+    assert len(again) > 30
+    assert eventually(lambda: synth.notes() == again, seconds=5)
+
+
+def test_start_up_and_panic_silence_what_a_killed_daemon_left(serve, synth):
+    killed = serve(*JACK, "--midi-out", "synth")
+    time.sleep(0.3)
+    jam(killed, ["C7", "C7"])
+    eventually(synth.sounding)
+    killed.process.kill()
+    daemon = serve(*JACK, "--midi-out", "synth")
+    eventually(lambda: not synth.sounding(), seconds=5)
+    synth.messages.append(Message("note_on", note=60))
+    daemon.send("/panic")
+    assert eventually(lambda: not synth.sounding(), seconds=5)
 
 
 def test_a_first_time_user_is_told_what_to_do(serve, jack):

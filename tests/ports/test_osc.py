@@ -1,5 +1,6 @@
 """The daemon, over real sockets."""
 
+import signal
 import socket
 import struct
 import subprocess
@@ -168,3 +169,45 @@ def test_liblo(serve, tmp_path):
             assert eventually(lambda: '/forecast iissssssss 0 0 "D:min7"' in dump.read_text())
         finally:
             listener.kill()
+
+
+def send_once(daemon, *message):
+    with socket.socket(type=socket.SOCK_DGRAM) as sender:
+        sender.sendto(encode(*message), daemon.address)
+
+
+def test_two_programs_that_both_send_beats_are_reported(serve):
+    daemon = serve()
+    with socket.socket(type=socket.SOCK_DGRAM) as other:
+        for _ in range(4):
+            daemon.send("/beat")
+            other.sendto(encode("/beat"), daemon.address)
+    assert "two programs are sending /beat" in daemon.wait("/error")[1]
+
+
+def test_a_sender_with_a_new_port_for_each_message_is_one_player(serve):
+    daemon, replies = serve(), []
+    for chord in [(60, 64, 67), (54, 58, 61)] * 4:
+        for pitch in chord:
+            send_once(daemon, "/keys", pitch, 80)
+        send_once(daemon, "/beat")
+        while replies.append(daemon.receive(5)) or replies[-1][0] != "/key":
+            pass
+        for pitch in chord:
+            send_once(daemon, "/keys", pitch, 0)
+    heard = {beat: chord for _, beat, _, chord in (r for r in replies if r[0] == "/heard")}
+    assert [heard[beat] for beat in range(8)] == ["C:maj", "Gb:maj"] * 4
+    assert not [reply for reply in replies if reply[0] == "/error"]
+
+
+def test_a_frozen_daemon_answers_only_the_last_of_the_beats_that_piled_up(serve):
+    daemon = serve()
+    daemon.send("/beat", 0, "C")
+    daemon.wait("/key")
+    daemon.process.send_signal(signal.SIGSTOP)
+    time.sleep(2.5)
+    for _ in range(10):
+        daemon.send("/beat", 0, "F")
+    daemon.process.send_signal(signal.SIGCONT)
+    assert daemon.wait("/forecast")[1:3] == [10, 0]
+    assert daemon.wait("/heard")[1:] == [10, 3, "F:maj"]

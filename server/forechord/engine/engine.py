@@ -1,302 +1,380 @@
-"""The engine: routes each input, keeps time, and says what state it is in."""
+"""The engine: routes each input, runs the timers, and says what state it is in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import inf
 from typing import Any
 
 from forechord.engine import events
-from forechord.engine.bar_counter import BarCounter
 from forechord.engine.book.book import Book
+from forechord.engine.book.cues import CuedTune, Cues
 from forechord.engine.book.follower import Follower
-from forechord.engine.clocks.conductor import Conductor
-from forechord.engine.clocks.timeline import Timeline
-from forechord.engine.events import Cause, Cleared, CountIn, Input, Output, Problem, State, Status
+from forechord.engine.clocks.clock import NewTune, Stopped
+from forechord.engine.ensemble import Ensemble
+from forechord.engine.events import Button, Cause, Cleared, Input, Output, Problem, State, Status
 from forechord.engine.forecasters import Forecaster
+from forechord.engine.grid import Pulse
 from forechord.engine.listening.hearing import Hearing
+from forechord.engine.loop_guard import LoopGuard
 from forechord.engine.melody_memory import MelodyMemory
+from forechord.engine.notes import NoteLog, Part, PlayedNote
 from forechord.engine.outlook import Guide, Outlook
 from forechord.engine.performance import Performance
 from forechord.engine.settings import Settings
+from forechord.engine.transport import Moved, News, TookOver, Transport
 from forechord.errors import ForechordError
 
 GATHER = 0.012  # seconds: the notes of one chord never arrive quite together
-_PATIENCE = 3.5  # seconds with no beat
-_HINTS = {
-    "auto": "no clock has come; send /beat, start MIDI clock, or use --clock internal or tap",
-    "osc": "no clock has come; send /beat",
-    "midi": "no clock has come; start the device that sends MIDI clock",
-    "tap": "no clock has come; send /tap twice, or map a pedal with --control tap=soft",
-    "internal": "send /start",
-    "link": "joining the Link session",
-}
+_LEGATO = 0.1  # seconds after a chord within which the last one's notes are still letting go
+_FROZEN = 3.0  # seconds: a waking later than this is a freeze, even if nobody says so
+_STILL_ON_TIME = 0.03  # seconds by which a beat may be late and still be worth sounding
+_RINGING_ON = 8  # beats for which the last tune's final chord may sound into the next one's cue
+_SURE_OF_BAR = 0.9  # the follower's confidence at which its bar outranks the count
 
 
 class Engine:
     """Feed it with `handle`, and with `Wake` at `due`. It answers through `emit`.
 
     Timers fire at the times for which they were set, however late the waking, so the output
-    depends only on the inputs and their times. Only a waking many beats late skips any.
+    depends only on the inputs and their times. Beats that fall in a freeze are counted in silence.
     """
 
     def __init__(
         self,
         forecaster: Forecaster,
         hearing: Hearing,
+        notes: NoteLog,
         book: Book | None,
+        cues: Cues | None,
         settings: Settings,
         emit: Callable[[Output], None],
     ) -> None:
-        self._forecaster, self._hearing, self._book = forecaster, hearing, book
-        self._settings, self._emit = settings, emit
-        self._clocks, self._bars = Conductor(settings), BarCounter(settings.metre)
-        self._state = Status(State.WAITING, _HINTS[settings.clock])
-        self._lost: list[str] = []
-        self._revise_at = self._give_up_at = inf
-        self._time = -inf
-        self._cued = -1
+        self._forecaster, self._hearing, self._notes = forecaster, hearing, notes
+        self._book, self._cues, self._alphabet, self._emit = book, cues, settings.alphabet, emit
+        self.transport = Transport(settings, notes)
+        self._guard, self._plays = LoopGuard(), bool(settings.players)
+        self._ensemble = Ensemble(settings, notes, self._guard, emit)
         self._performance = self._new_performance()
+        self._cued: CuedTune | None = None
+        self._lost: list[str] = []  # devices
+        self._announced = self.transport.status
+        self._revise_at = inf
+        self._time = self._struck_at = -inf
+        self.due = inf  # when it wants `Wake`
+        # What is done with each kind of input. The clocks then hear those that they take.
         self._handlers: dict[type, Callable[[Any, float], None]] = {
-            events.Beat: self._beat,
-            events.ChordChange: self._chord,
-            events.KeyNote: self._key,
-            events.Sustain: lambda event, time: hearing.keys.sustain(event.down, time),
-            events.MelodyNote: lambda event, time: hearing.melody.note(
-                event.pitch, event.velocity, time
-            ),
-            events.Metre: lambda event, _: self._bars.set_metre(event.beats),
-            events.Tempo: lambda event, time: self._clocks.set_tempo(event.bpm, time),
-            events.Button: lambda event, time: getattr(self, f"_press_{event.value}")(time),
-            events.Hold: lambda event, _: setattr(self._performance, "holding", event.on),
-            events.MidiClock: self._midi_clock,
-            events.LinkSync: lambda event, time: self._clocks.link.sync(
-                event.beat, event.bpm, time
-            ),
+            events.ChordChange: lambda event, time: self._chord(event.label, time),
+            events.KeyNote: self._note,
+            events.MelodyNote: self._note,
+            events.DrumHit: self._note,
+            events.Sustain: self._pedal,
+            events.Metre: lambda event, _: self.transport.set_metre(event.beats),
+            events.Hold: lambda event, _: self.transport.hold(event.on),
+            events.Button: self._press,
             events.Device: self._device,
-            events.Cue: lambda event, time: self._cue(self._need_book().find(event.title), time),
+            events.Cue: lambda event, time: self._reset(time, self._need_cues().named(event.title)),
             events.Jump: self._jump,
-            events.DrumHit: lambda *_: None,
-            events.Plan: lambda *_: None,
-            events.Wake: lambda *_: None,
+            events.Plan: lambda event, _: self._ensemble.plan(event),
+            events.Backlog: self._backlog,
         }
 
     @property
     def status(self) -> Status:
-        return Status(State.DEVICE_LOST, ", ".join(self._lost)) if self._lost else self._state
+        if self._lost:
+            return Status(State.DEVICE_LOST, ", ".join(self._lost))
+        return self.transport.status
 
     @property
-    def due(self) -> float:
-        return min(
-            self._clocks.active.due, self._revise_at, self._performance.closes_at, self._give_up_at
-        )
+    def next_beat(self) -> float:
+        """When it is expected."""
+        grid = self.transport.grid
+        return grid.time if grid else inf
+
+    @property
+    def next_note(self) -> float:
+        """When forechord may next have a note to start or end, as far as it can know."""
+        return min(self._ensemble.scheduler.due, self.transport.due) if self._plays else inf
 
     def handle(self, event: Input, time: float) -> None:
-        if time < self._time:  # two ports may hand over their events out of order
-            time = self._time
-        elif self._time == -inf and self._settings.clock == "internal":
-            self._press_start(time)
-        if self.due <= time:
-            self._run_timers(time)
-        self._time = time
         try:
-            self._handlers[type(event)](event, time)
-        except ForechordError as error:
-            self._emit(Problem(str(error)))
-        if self.due <= time:
+            if time < self._time:  # two ports may hand over their events out of order
+                time = self._time
+            elif self._time == -inf:
+                self.transport.open(time)
+            if self.due <= time:
+                self._wake(event, time)
+            self._time = time
+            self._route(event, time)
             self._run_timers(time)
+        except BaseException:
+            self.due = self._next_timer()  # so that a fault does not stop the beat
+            raise
+
+    def wait(self, time: float) -> None:
+        """Let time pass as it does for a daemon that is awake, however long that is."""
+        while self.due < time:
+            self.handle(events.Wake(), self.due)
+        self.handle(events.Wake(), time)
 
     def prepare(self, last_call: bool = False) -> bool:
         """Spend an idle moment on the next beat's likely answers. True if there is more to do."""
         return self._performance.prepare(last_call)
 
-    @property
-    def next_beat(self) -> float:
-        """When it is expected."""
-        span = self._performance.span
-        return span.start + self._clocks.active.period if span else inf
-
     def finish(self, time: float | None = None) -> None:
         """End the last beat, so that it is reported: now, or else when the next was due."""
-        if span := self._performance.span:
-            self._performance.settle(span.start + span.period if time is None else time)
-            self._performance.report()
+        span = self._performance.span
+        if time is None:
+            time = span.start + span.period if span else self._time
+        self._performance.finish(time)
+        self._ensemble.silence(max(time, self._time))
+        self.due = self._next_timer()
 
-    def _run_timers(self, time: float) -> None:
-        clock = self._clocks.active
-        clock.skip_stale(time)
-        while (due := self.due) <= time:
-            self._time = at = max(due, self._time)
-            if due == clock.due:
-                self._tick(clock, at)
-            elif due == self._revise_at:
-                self._revise_at = inf
-                self._performance.revise(at)
-            elif due == self._performance.closes_at:
-                self._performance.close(at)
+    def _route(self, event: Input, time: float) -> None:
+        try:
+            if handler := self._handlers.get(type(event)):
+                handler(event, time)
             else:
-                self._halt(f"the {clock.name} clock went quiet")
+                self._to_clocks(event, time)
+        except ForechordError as error:
+            self._emit(Problem(str(error)))
 
-    def _tick(self, clock: Timeline, time: float) -> None:
-        beat, clock.next = clock.next, clock.next + 1
-        if beat < 0:
-            self._set_state(State.WAITING, "counting in")
-            self._emit(CountIn(-beat))
+    def _to_clocks(self, event: Input, time: float) -> None:
+        transport = self.transport
+        if news := transport.hear(event, time):
+            self._act_on(news, time)
+        # A beat that is refused, or that coasting has already sounded, still brings its chord.
+        if type(event) is events.Beat and event.label is not None and transport.due > time:
+            self._chord(event.label, time)
+
+    def _act_on(self, news: Iterable[News], time: float) -> None:
+        for item in news:
+            # A cue waits for its tune to be played, whatever a clock counts meanwhile.
+            used = self.transport.in_earnest and self._performance.played > _RINGING_ON
+            waiting = None if used else self._cued
+            match item:
+                case NewTune() if self._performance.span:
+                    self._reset(time, waiting)
+                case TookOver() if waiting:
+                    self._reset(time, waiting)
+                case Moved(pulse):
+                    self._performance.restate(pulse)
+                case Stopped():
+                    self._halted(time)
+                case Problem():
+                    self._emit(item)
+
+    def _wake(self, event: Input, time: float) -> None:
+        transport = self.transport
+        if type(event) is events.Backlog and event.begins:
+            self._backlog(event, time)
+        elif time - self.due > _FROZEN:  # the latest beat is still sounded, to show the place
+            transport.thaw(time, time - transport.period)
+        self._run_timers(time)
+
+    def _backlog(self, event: events.Backlog, time: float) -> None:
+        self.transport.set_backlog(event.begins)
+        if event.begins:
+            self._ensemble.silence(self._time)
+            self.transport.thaw(time, time - _STILL_ON_TIME)
+        else:
+            self._performance.catch_up()
+
+    def _next_timer(self) -> float:
+        return min(
+            self.transport.due,
+            self._revise_at,
+            self._performance.closes_at,
+            self._ensemble.scheduler.due,
+            self._guard.due,
+        )
+
+    def _run_timers(self, until: float) -> None:
+        transport = self.transport
+        while True:
+            # The beat goes first, and without waiting to learn when the other timers are due.
+            due = transport.due
+            if due > self._time:
+                self.due = due = self._next_timer()
+                if due > until:
+                    return
+            self._time = time = max(due, self._time)
+            if transport.due <= time:
+                self._beat(transport.fire(time), time)
+            else:
+                self._run_other_timer(time)
+
+    def _run_other_timer(self, time: float) -> None:
+        performance = self._performance
+        if self._ensemble.scheduler.due <= time:
+            self._ensemble.scheduler.run(time)
+        elif self._revise_at <= time:
+            self._revise_at = inf
+            performance.revise(time)
+        elif performance.closes_at <= time:
+            performance.close(time)
+        else:
+            self._expire_echoes(time)
+        self._revise_playing(time)
+
+    def _beat(self, pulse: Pulse | Stopped, time: float) -> None:
+        """What the musician is waiting for goes out first: the forecast, and then the notes."""
+        performance = self._performance
+        if isinstance(pulse, Stopped):
+            self._halted(time)
             return
-        if clock.song_beat is not None:
-            self._bars.locate(clock.song_beat)
-            if not self._performance.span and clock is self._clocks.midi:
-                self._performance.beat = clock.song_beat - 1
-            clock.song_beat = None
-        self._pulse(time, 0, None, State.COASTING if clock.coasting(time) else State.PLAYING)
-
-    def _pulse(self, time: float, position: int, label: int | None, state: State) -> None:
-        clock = self._clocks.active
-        self._revise_at, self._give_up_at = inf, time + max(_PATIENCE, 2 * clock.period)
-        self._performance.advance(time, clock.period, position, label)
-        self._set_state(state, f"{clock.name} clock")
-
-    def _claim(self, clock: Timeline, what: str) -> None:
-        if not self._clocks.claim(clock, self._state.state != State.WAITING):
-            raise ForechordError(
-                f"{what} ignored: the {self._clocks.active.name} clock is in charge"
-            )
-
-    def _beat(self, event: events.Beat, time: float) -> None:
-        osc = self._clocks.osc
-        if self._clocks.claim(osc, self._state.state != State.WAITING) and osc.beat(time):
-            self._pulse(time, event.position, event.label, State.PLAYING)
+        called = performance.forecast
+        if pulse.counting_in:
+            self._announce()
+            if not pulse.late:
+                self._emit(events.CountIn(-pulse.beat))
+            self._ensemble.play(pulse, called, called, None)
             return
-        if event.label is not None:
-            self._chord(events.ChordChange(event.label), time)
-        self._claim(osc, "/beat")
+        self._revise_at = inf
+        performance.advance(pulse)
+        self._expire_echoes(time)
+        self._ensemble.play(pulse, called, performance.forecast, performance.heard)
+        performance.follow_up()
+        self._keep_to_chart(pulse)
+        self._hear(self._notes.drop_lost(time), time)
+        self._announce()
 
-    def _chord(self, event: events.ChordChange, time: float) -> None:
-        self._hearing.symbol(event.label, time)
-        if self._is_early(time):
+    def _revise_playing(self, time: float) -> None:
+        self._ensemble.revise(self._performance.forecast, self._performance.heard, time)
+
+    def _keep_to_chart(self, pulse: Pulse) -> None:
+        """A cued chart gives the bars for as long as the playing follows it."""
+        performance, bars, match = self._performance, self.transport.bars, self._performance.match
+        if not (self._cued and bars.has_chart and performance.begun) or pulse.held:
+            return
+        if not match or match.title != self._cued.title:
+            bars.leave_chart()
+        elif pulse.position == 1 and match.confidence > _SURE_OF_BAR:
+            bars.go_to_chart_bar(match.bar + 1)
+
+    def _halted(self, time: float) -> None:
+        self._announce()
+        self._ensemble.silence(time)
+        self._emit(Cleared(Cause.STOP))
+
+    def _announce(self) -> None:
+        if self.transport.status is not self._announced:
+            self._announced = self.transport.status
+            self._emit(self.status)
+
+    def _chord(self, label: int, time: float) -> None:
+        self._hearing.symbol(label, time)
+        if self._performance.is_early(time):
             self._performance.revise(time)
+            self._revise_playing(time)
         if not self._performance.span:
             self._emit(self.status)
 
-    def _key(self, event: events.KeyNote, time: float) -> None:
-        self._hearing.key(event.pitch, event.velocity, event.bass, time, self._clocks.active.period)
-        if self._is_early(time) and (event.velocity or time - self._hearing.keys.struck < 0.1):
-            self._revise_at = min(self._revise_at, time + GATHER)
+    def _note(self, event: events.Note, time: float) -> None:
+        self._expire_echoes(time)
+        for item in self._guard.heard(event, time):
+            if isinstance(item, Problem):
+                self._emit(item)
+            else:
+                self._log(item, time)
 
-    def _is_early(self, time: float) -> bool:
-        span = self._performance.span
-        return not span or time <= span.push
+    def _expire_echoes(self, time: float) -> None:
+        for event in self._guard.expire(time):
+            self._log(event, time)
 
-    def _midi_clock(self, event: events.MidiClock, time: float) -> None:
-        clock = self._clocks.midi
-        if event.message == "songpos":
-            clock.locate(event.sixteenths)
-        elif event.message == "stop":
-            clock.stop()
-            if self._clocks.active is clock:
-                self._halt("stopped")
-        elif event.message == "clock":
-            # Bare ticks take over only at the outset, never when another clock pauses.
-            if clock.started or not self._performance.span:
-                self._clocks.claim(clock, self._state.state != State.WAITING)
-            if self._clocks.active is clock:
-                clock.tick(time)
-        elif self._clocks.claim(clock, self._state.state != State.WAITING):
-            if event.message == "start":
-                clock.locate(0)
-                if self._performance.span:
-                    self._press_reset(time)
-            clock.resume()
+    def _log(self, event: events.Note, time: float) -> None:
+        notes, part = self._notes, _part_of(event)
+        if event.velocity:
+            self._hear(notes.drop_lost(time), time)
+            changed = notes.strike(event.pitch, event.velocity, part, event.source, time)
+        else:
+            changed = notes.lift(event.pitch, part, event.source, time)
+        self._hear(changed, time)
+        if part in (Part.KEYS, Part.BASS):
+            self._struck_at = time if event.velocity else self._struck_at
+            if time - self._struck_at < _LEGATO and self._performance.is_early(time):
+                self._revise_at = min(self._revise_at, time + GATHER)
+        self._to_clocks(event, time)
+
+    def _pedal(self, event: events.Sustain, time: float) -> None:
+        self._hear(self._notes.pedal(event.down, event.source, time), time)
+        self._to_clocks(event, time)
+
+    def _hear(self, changed: Iterable[PlayedNote], time: float) -> None:
+        for note in changed:
+            self._hearing.note(note, time, self.transport.period)
+
+    def _release_notes(self, time: float, source: str | None = None) -> None:
+        self._hear(self._notes.silence(time, source), time)
+        if not self._notes.sounding:
+            self._hearing.silence(time)
 
     def _device(self, event: events.Device, time: float) -> None:
         self._lost = [name for name in self._lost if name != event.name]
         if not event.present:
             self._lost.append(event.name)
-            if event.is_input:
+        if not event.is_input:  # the synth has lost its notes, so the next beat strikes them again
+            self._ensemble.silence(time)
+        elif not event.present:
+            self._release_notes(time, event.name)
+        self._emit(self.status)
+
+    def _press(self, button: Button, time: float) -> None:
+        match button:
+            case Button.TAP | Button.START:
+                self._to_clocks(button, time)
+            case Button.STOP:
+                self.transport.stop()
+                self._halted(time)
+            case Button.DOWNBEAT:
+                self._act_on(self.transport.downbeat(time), time)
+            case Button.RESET:
+                self._reset(time)
+            case Button.NEXT | Button.PREVIOUS:
+                self._reset(time, self._need_cues().stepped(1 if button is Button.NEXT else -1))
+            case Button.PANIC:
                 self._release_notes(time)
-        self._emit(self.status)
+                self.transport.hold(False)
+                self._ensemble.silence(time)
+                self._emit(Cleared(Cause.PANIC))
+            case Button.PING:
+                self._emit(self.status)
 
-    def _press_tap(self, time: float) -> None:
-        self._claim(self._clocks.tap, "/tap")
-        self._clocks.tap.tap(time)
-
-    def _press_downbeat(self, time: float) -> None:
-        span = self._performance.span
-        now = bool(span and time < span.start + span.period / 2)
-        self._bars.downbeat(now)
-        if now:
-            self._performance.restate()
-
-    def _press_reset(self, time: float) -> None:
-        self.finish(time)
-        clock, position = self._clocks.active, self._bars.upcoming
+    def _reset(self, time: float, cued: CuedTune | None = None) -> None:
+        self._performance.finish(time)
+        self._ensemble.reset(time)
+        self._hear(self._notes.drop_leftovers(time), time)
         self._hearing.reset()
-        self._bars.reset()
-        if clock.running and (clock is self._clocks.link or self._clocks.midi.started):
-            self._bars.locate(position - 1)  # the bar line is still the sender's
-        self._performance, self._revise_at = self._new_performance(), inf
+        if cued:
+            self.transport.reset(time, cued.metres, cued.beat_length)
+        else:
+            self.transport.reset(time)
+        self._performance, self._revise_at, self._cued = self._new_performance(), inf, cued
         self._emit(Cleared(Cause.RESET))
-        if clock is self._clocks.internal and clock.running:
-            self._press_start(time)
-
-    def _press_panic(self, time: float) -> None:
-        self._release_notes(time)
-        self._performance.holding = False
-        self._emit(Cleared(Cause.PANIC))
-
-    def _press_ping(self, time: float) -> None:
-        self._emit(self.status)
-
-    def _press_start(self, time: float) -> None:
-        self._claim(self._clocks.internal, "/start")
-        self._clocks.internal.start(time, self._settings.count_in * self._bars.metre)
-
-    def _press_stop(self, time: float) -> None:
-        if self._clocks.active is self._clocks.midi:
-            self._clocks.midi.stop()
-        self._clocks.active.running = False
-        self._halt("stopped")
-
-    def _press_next(self, time: float) -> None:
-        self._cue(self._need_book().neighbour(self._cued, 1), time)
-
-    def _press_previous(self, time: float) -> None:
-        self._cue(self._need_book().neighbour(self._cued, -1), time)
-
-    def _cue(self, entry: int, time: float) -> None:
-        book = self._need_book()
-        self._cued = entry
-        tune = book.entries[entry]
-        self._press_reset(time)
-        self._performance.redirect(lambda follower, beats: follower.sent_to(tune, 1, beats))
-        self._emit(events.Match(book.titles[tune], 0, 0, 1.0))
+        if cued:
+            self._performance.redirect(cued.tune, 1)
+            self._emit(events.Match(cued.title, 0, 0, 1.0))
 
     def _jump(self, event: events.Jump, time: float) -> None:
-        self._need_book()
+        self._need_cues()
         follower = self._performance.follower
         assert follower
         tune, shift = follower.best_tune()
-        self._performance.redirect(lambda old, beats: old.sent_to(tune, event.bar, beats, shift))
+        self._performance.redirect(tune, event.bar, shift)
+        self.transport.bars.go_to_chart_bar(event.bar)
+        self._revise_playing(time)
 
-    def _need_book(self) -> Book:
-        if not self._book:
+    def _need_cues(self) -> Cues:
+        if not self._cues:
             raise ForechordError("there is no song book; start the daemon with --book PATH")
-        return self._book
+        return self._cues
 
     def _new_performance(self) -> Performance:
         guides: Sequence[Guide] = [MelodyMemory(), *([Follower(self._book)] if self._book else [])]
-        alphabet = self._settings.alphabet
-        blank = Outlook.blank(self._forecaster, alphabet, guides)
-        return Performance(blank, self._hearing, self._bars, alphabet, self._emit)
+        blank = Outlook.blank(self._forecaster, self._alphabet, guides)
+        bars = self.transport.bars
+        return Performance(blank, self._hearing, self._notes, bars, self._alphabet, self._emit)
 
-    def _release_notes(self, time: float) -> None:
-        self._hearing.keys.silence(time)
-        self._hearing.melody.silence(time)
 
-    def _halt(self, why: str) -> None:
-        self._give_up_at = inf
-        self._set_state(State.WAITING, why)
-        self._emit(Cleared(Cause.STOP))
-
-    def _set_state(self, state: State, detail: str) -> None:
-        if Status(state, detail) != self._state:
-            self._state = Status(state, detail)
-            self._emit(self.status)
+def _part_of(event: events.Note) -> Part:
+    if isinstance(event, events.KeyNote):
+        return Part.BASS if event.bass else Part.KEYS
+    return Part.MELODY if isinstance(event, events.MelodyNote) else Part.DRUMS

@@ -151,6 +151,13 @@ class Plan:
 
 
 @dataclass(frozen=True, slots=True)
+class Backlog:
+    """The process was frozen until now. What piled up meanwhile comes between two of these."""
+
+    begins: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Wake:
     """Only time has passed."""
 
@@ -169,6 +176,7 @@ Input = (
     | Cue
     | Jump
     | Plan
+    | Backlog
     | Wake
 )
 
@@ -255,6 +263,8 @@ class Key:
 class Form:
     length: int  # in beats; 0 once the form is lost
     place: int  # from 1
+    bars: int = 0  # the same two, in bars
+    bar: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,21 +1,41 @@
-"""One tune as it is played: beats in, forecasts and their revisions out."""
+"""One tune as it is played: pulses in, forecasts and their revisions out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from math import inf
 
 from forechord.engine.bar_counter import BarCounter
 from forechord.engine.book.follower import Follower
-from forechord.engine.events import Forecast, Heard, HeardFrom, Output, Settled
+from forechord.engine.events import Forecast, Heard, HeardFrom, Match, Output, Settled
+from forechord.engine.grid import Pulse
 from forechord.engine.insights import Insights
 from forechord.engine.listening.hearing import NOTHING, Hearing, Reading
 from forechord.engine.listening.keys import closing_time
 from forechord.engine.listening.span import Span
+from forechord.engine.notes import NoteLog, Part
 from forechord.engine.outlook import REST, Guide, Observation, Outlook
 from forechord.theory.alphabet import HORIZON, N, reduction
 
+# The share of the next beat's chances to have answers ready for: at once, and at the last call.
 _LIKELY, _SURE = 0.85, 0.995
-_MOST_PREPARED = 3
+_MOST_PREPARED = 3  # each costs a step of the network, and a fourth is seldom the one
+_NAMED = 0.5  # the confidence past which a settled beat names its tune
+_BEFORE_ANY_BEAT = 0.05  # seconds into an imagined beat at which to read a chord with no clock
+_USUAL_PERIOD = 0.5  # seconds, of that imagined beat
+_JUST_AFTER = 1e-6  # seconds, so that a note at the very closing time is in
+
+
+@dataclass(slots=True)
+class _Ended:
+    """A beat whose bookkeeping waits until the next forecast is out."""
+
+    pulse: Pulse
+    span: Span
+    end: float
+    reading: Reading
+    forecast: Forecast
+    before: Outlook
+    after: Outlook
 
 
 class Performance:
@@ -23,89 +43,169 @@ class Performance:
         self,
         blank: Outlook,
         hearing: Hearing,
+        notes: NoteLog,
         bars: BarCounter,
         alphabet: int,
         emit: Callable[[Output], None],
     ) -> None:
-        self._hearing, self._bars, self._emit = hearing, bars, emit
+        self._hearing, self._notes, self._bars, self._emit = hearing, notes, bars, emit
         self._reduced = reduction(alphabet).tolist()
         self._insights = Insights(emit)
         self._before = self._outlook = blank  # without the current beat, and with it
         self._reading = NOTHING
         self._melody = REST
-        self._sent: tuple[tuple[int, ...], tuple[float, ...]] = ((), ())
         self._closes = inf
-        self._revision = -1
+        self._revision = -1  # of the last forecast that was sent on this beat
+        self._pulse: Pulse | None = None
         self._open = False  # the current beat can still change
-        self._unreported: tuple[Settled, Observation | None, bool] | None = None
+        self._quiet = False  # it is late, and so is not announced
+        self._held_from = inf  # notes struck after this time may change the chord of a hold
+        self._ended: _Ended | None = None
         self._stated = False  # chords come with the beats, so any chord may be next
         self.span: Span | None = None
-        self.beat = -1
-        self.holding = False
+        self.forecast: Forecast | None = None  # the latest of each
+        self.heard: Heard | None = None
+        self.match: Match | None = None
+        self.played = 0  # beats on which somebody played a chord
 
-    def advance(self, time: float, period: float, position: int, label: int | None) -> None:
-        hearing, bars = self._hearing, self._bars
-        self.settle(time)
-        self._stated = label is not None
-        if label is not None:
-            hearing.symbol(label, time)
-        hearing.begin(self.span is None)
-        bars.advance(position)
-        self.beat += 1
-        self.span = Span(time, period, bars.position, bars.metre)
-        self._revision, self._open = -1, not self.holding
-        self._closes = closing_time(self.span) + 1e-6
-        if self.holding:
-            self._send_held()
-            return
-        self._take(hearing.opening(self.span, self._before), self.span)
+    def advance(self, pulse: Pulse) -> None:
+        """Send the new beat's forecast, and nothing else: `follow_up` does the rest."""
+        hearing, last = self._hearing, self.span
+        self.settle(pulse.time)
+        if pulse.from_top:
+            self._begin_again(pulse)
+        self._stated = pulse.label is not None
+        if pulse.label is not None:
+            hearing.symbol(pulse.label, pulse.time)
+        hearing.begin(last is None)
+        if pulse.held and not self._held:
+            self._held_from = last.push if last else -inf
+        self._pulse, self._revision, self._open, self._quiet = pulse, -1, True, pulse.late
+        self.span = span = Span(pulse.time, pulse.period, pulse.position, pulse.metre)
+        self._closes = closing_time(span) + _JUST_AFTER if self._listened_to else inf
+        if pulse.held:
+            self._hold(span, pulse.time)
+        elif pulse.missed:
+            self._take(self._assumed(), span)
+        else:
+            self._take(hearing.opening(span, self._before), span)
         self._send_forecast()
-        self._send_heard(self.span)
-        self.report()
+        self._send_heard(span)
+
+    def follow_up(self) -> None:
+        """Report the beat that has ended, and what is known of the one that has begun."""
+        self._report_ended()
         follower = self.follower
-        self._insights.report(self._outlook.keys, follower.match() if follower else None)
+        self.match = follower.match() if follower else None
+        if self.span and not (self._held or self._quiet):
+            self._insights.report(self.span.position, self._outlook.keys, self.match)
+
+    def catch_up(self) -> None:
+        """A backlog is over. If its last beat was sent to us, the sender is owed an answer."""
+        if self._quiet and self.span and self._pulse and not self._pulse.missed:
+            self._quiet = False
+            self._send_forecast()
+            self._send_heard(self.span)
+
+    @property
+    def _held(self) -> bool:
+        return bool(self._pulse and self._pulse.held)
+
+    @property
+    def _listened_to(self) -> bool:
+        """Whether the current beat is one of the tune's, with its chord read from the playing."""
+        return bool(self._pulse and not (self._pulse.held or self._pulse.missed))
+
+    def _begin_again(self, pulse: Pulse) -> None:
+        """What the tune has taught is kept, but not the place in it."""
+        self._report_ended()
+        self._insights.forget_form()
+        follower = self.follower
+        if follower and follower.match():
+            tune, shift = follower.best_tune()
+            self._guide(follower.sent_to(tune, 1, 1, shift))
+
+    def _hold(self, span: Span, time: float) -> None:
+        """A fermata's chord is the last one played, even if it came with the fermata."""
+        reading = self._hearing.so_far(span, time, self._before)
+        struck = self._notes.struck_since(self._held_from)
+        new_keys = any(note.part in (Part.KEYS, Part.BASS) for note in struck)
+        played = reading.source is HeardFrom.SYMBOL or (reading.played and new_keys)
+        self._reading = Reading((reading if played else self._reading).label, HeardFrom.HOLD)
+
+    def _assumed(self) -> Reading:
+        """The chord of a beat that nobody heard: the tune is taken to have gone on."""
+        if not self._before.seen:
+            return NOTHING
+        label = int(self._before.expected.argmax())
+        return Reading(label, HeardFrom.EXPECTED, round(self._before.expected.item(label), 2))
 
     def settle(self, time: float) -> None:
         """End the current beat."""
-        if not (self._open and self.span):
+        if not (self._open and self.span and self._pulse and self.forecast):
             return
         span, self._open = self.span.ended(time), False
-        reading = self._hearing.closing(span, time, self._before)
-        if reading != self._reading:
-            self._take(reading, span)
-        self._melody = self._hearing.melody_pitch(span)
-        self._hearing.settle(span, reading)
-        before, now = self._before, self._outlook
-        label = self._reduced[max(reading.label, N)]
-        settled = Settled(
-            self.beat, span.position, label, *self._sent, span.start, span.period, reading.source
+        if self._listened_to:
+            reading = self._hearing.closing(span, time, self._before)
+            if reading != self._reading:
+                self._take(reading, span)
+            self._melody = self._hearing.melody_pitch(span)
+            self._hearing.settle(span, reading)
+        self._ended = _Ended(
+            self._pulse, span, time, self._reading, self.forecast, self._before, self._outlook
         )
-        changed = bool(before.seen and before.seen.label != reading.label)
-        self._unreported = (settled, now.seen, changed)
-        self._before = now
+        self._before = self._outlook
 
-    def report(self) -> None:
-        """The bookkeeping for the last settled beat, which waits until the forecast is out."""
-        if self._unreported:
-            (settled, seen, changed), self._unreported = self._unreported, None
-            self._bars.observe(changed)
+    def finish(self, time: float) -> None:
+        self.settle(time)
+        self._report_ended()
+
+    def _report_ended(self) -> None:
+        ended, self._ended = self._ended, None
+        if not ended:
+            return
+        before, seen, form = ended.before.seen, ended.after.seen, self._insights.form
+        self.played += ended.reading.played
+        if not ended.pulse.held:
+            self._bars.observe(bool(before and before.label != ended.reading.label))
             if seen:
-                self._insights.form.observe(*seen[:3])
-                self._hearing.form_found = self._insights.form.length > 0
-            self._emit(self._with_insights(settled))
+                self._insights.observe(seen.label, seen.position, seen.metre)
+                self._hearing.form_found = form.length > 0
+        follower = _follower(ended.after)
+        match = follower.match() if follower else None
+        self._emit(
+            Settled(
+                ended.pulse.beat,
+                ended.span.position,
+                self._reduced[max(ended.reading.label, N)],
+                ended.forecast.labels,
+                ended.forecast.confidence,
+                ended.span.start,
+                ended.span.period,
+                ended.reading.source,
+                form.length,
+                match.title if match and match.confidence > _NAMED else None,
+                self._notes.between(ended.span.start, ended.end),
+            )
+        )
 
-    def _with_insights(self, settled: Settled) -> Settled:
-        follower = self._before.guides[-1]
-        match = follower.match() if isinstance(follower, Follower) else None
-        tune = match.title if match and match.confidence > 0.5 else None
-        return replace(settled, form=self._insights.form.length, tune=tune)
+    def is_early(self, time: float) -> bool:
+        """Whether a chord played now belongs to the current beat, and not to the next."""
+        return not self.span or time <= self.span.push
 
     def revise(self, time: float) -> None:
         """Read the current beat again, and send whatever that changes."""
-        if self.span and not self._open:
-            return
-        span = self.span or Span(time - 0.05, 0.5, 1, self._bars.metre)
-        self._update(self._hearing.so_far(span, time, self._before), span)
+        if not self.span:
+            span = Span(time - _BEFORE_ANY_BEAT, _USUAL_PERIOD, 1, self._bars.metre)
+            self._update(self._hearing.so_far(span, time, self._before), span)
+        elif self._open and self._listened_to:
+            self._update(self._hearing.so_far(self.span, time, self._before), self.span)
+        elif self._open and self._held:
+            old = self._reading
+            self._hold(self.span, time)
+            if self._reading != old:
+                self._send_forecast()
+                self._send_heard(self.span)
 
     @property
     def closes_at(self) -> float:
@@ -120,58 +220,74 @@ class Performance:
     def _update(self, reading: Reading, span: Span) -> None:
         old = self._reading
         self._take(reading, span)
-        new_chord = self._reading.label != old.label
-        if self._outlook.labels != self._sent[0] or (new_chord and not self.span):
+        new_chord = reading.label != old.label
+        if self._forecast_changed or (new_chord and not self.span):
             self._send_forecast()
         if new_chord:
             self._send_heard(span)
 
-    def restate(self) -> None:
+    @property
+    def _forecast_changed(self) -> bool:
+        return not self.forecast or self._outlook.labels != self.forecast.labels
+
+    def restate(self, pulse: Pulse) -> None:
         """The bar line has moved, or the book's place has, under the current chord."""
-        if self.span and self._open:
-            self.span = self.span._replace(position=self._bars.position)
+        if not (self.span and self._open):
+            return
+        self._pulse = pulse
+        self.span = self.span._replace(position=pulse.position, metre=pulse.metre)
+        if not pulse.held:
             self._take(self._reading, self.span)
-            if self._outlook.labels != self._sent[0]:
+            if self._forecast_changed:
                 self._send_forecast()
-            self._send_heard(self.span)
+        self._send_heard(self.span)
 
     @property
     def follower(self) -> Follower | None:
-        guides = self._outlook.guides
-        return guides[-1] if guides and isinstance(guides[-1], Follower) else None
+        return _follower(self._outlook)
 
-    def redirect(self, guide: Callable[[Follower, int], Follower]) -> None:
-        """Replace the book's follower, given the beats from its last one to the next bar line."""
-        *others, follower = self._before.guides
-        assert isinstance(follower, Follower)
+    @property
+    def begun(self) -> bool:
+        """Whether the tune has had a chord."""
+        return self._outlook.seen is not None
+
+    def redirect(self, tune: int, bar: int, shift: int | None = None) -> None:
+        """That bar of a tune in the book comes at the next bar line."""
+        follower = _follower(self._before)
+        assert follower
         to_bar_line = (1 - self._bars.upcoming) % self._bars.metre + 1
         counted = self._open and self._outlook is not self._before
-        guides: Sequence[Guide] = [*others, guide(follower, to_bar_line + counted)]
-        self._before = self._outlook = self._before.guided_by(guides)
-        if not self.span:
+        self._guide(follower.sent_to(tune, bar, to_bar_line + counted, shift))
+        if self._pulse:
+            self.restate(self._pulse)
+        else:
             self._send_forecast()
-        self.restate()
+
+    def _guide(self, follower: Follower) -> None:
+        guides: Sequence[Guide] = [
+            follower if isinstance(guide, Follower) else guide for guide in self._before.guides
+        ]
+        self._before = self._outlook = self._before.guided_by(guides)
 
     def prepare(self, last_call: bool) -> bool:
         """Work out one likely answer to the next beat. False once there is nothing left to do."""
-        hearing, span, outlook, bars = self._hearing, self.span, self._outlook, self._bars
-        if not span or not self._open or self.holding:
+        hearing, span, outlook = self._hearing, self.span, self._outlook
+        if not (span and self._open and self._listened_to):
             return False
+        position, metre = self._bars.upcoming, self._bars.upcoming_metre
         melody, readings = REST, []
         if hearing.listening:
             if self._closes < inf:
                 return False
-            upcoming = span._replace(position=bars.upcoming, metre=bars.metre)
+            upcoming = span._replace(position=position, metre=metre)
             readings = [hearing.warm(span, self._reading, upcoming, outlook)]
             melody = hearing.melody_pitch(span)
         elif self._stated:
-            readings = [
-                Reading(label, HeardFrom.SYMBOL) for label in _likeliest(outlook, last_call)
-            ]
+            readings = [Reading(x, HeardFrom.SYMBOL) for x in _likeliest(outlook, last_call)]
         elif hearing.symbols.latest >= 0:
             readings = [Reading(hearing.symbols.latest, HeardFrom.SYMBOL)]
         for reading in readings:
-            seen = _observation(reading, bars.upcoming, bars.metre, melody)
+            seen = _observation(reading, position, metre, melody)
             if reading.label >= 0 and seen not in outlook.branches:
                 outlook.after(seen)
                 return True
@@ -185,41 +301,33 @@ class Performance:
             )
 
     def _send_forecast(self) -> None:
-        self._revision += 1
-        forecast = _forecast(self._outlook, self.beat, self._revision)
-        self._sent = forecast.labels, forecast.confidence
-        self._emit(forecast)
+        outlook, pulse = self._outlook, self._pulse
+        labels, confidence, chances = outlook.labels, outlook.confidence, outlook.chances
+        if pulse and pulse.held:
+            label = self._reduced[max(self._reading.label, N)]
+            labels, confidence, chances = (label,) * HORIZON, (1.0,) * HORIZON, 0 * chances
+            chances[:, label] = 1
+        beat = pulse.beat if pulse else -1
+        self.forecast = Forecast(beat, self._revision + 1, labels, confidence, chances)
+        if not self._quiet:
+            self._revision += 1
+            self._emit(self.forecast)
 
     def _send_heard(self, span: Span) -> None:
-        label, source, _ = self._reading
-        label = self._reduced[max(label, N)]
-        self._emit(
-            Heard(self.beat, span.position, label, source, self._bars.bar, span.metre, span.period)
-        )
+        reading, pulse = self._reading, self._pulse
+        beat, bar = (pulse.beat, pulse.bar) if pulse else (-1, 0)
+        label = self._reduced[max(reading.label, N)]
+        self.heard = Heard(beat, span.position, label, reading.source, bar, span.metre, span.period)
+        if not self._quiet:
+            self._emit(self.heard)
 
-    def _send_held(self) -> None:
-        assert self.span
-        label = self._reduced[max(self._reading.label, N)]
-        chances = 0 * self._outlook.chances
-        chances[:, label] = 1
-        forecast = Forecast(self.beat, 0, (label,) * HORIZON, (1.0,) * HORIZON, chances)
-        self._emit(forecast)
-        self._reading = self._reading._replace(source=HeardFrom.HOLD)
-        self._send_heard(self.span)
-        self.report()
-        span, sent = self.span, (forecast.labels, forecast.confidence)
-        held = Settled(
-            self.beat, span.position, label, *sent, span.start, span.period, HeardFrom.HOLD
-        )
-        self._emit(self._with_insights(held))
+
+def _follower(outlook: Outlook) -> Follower | None:
+    return next((guide for guide in outlook.guides if isinstance(guide, Follower)), None)
 
 
 def _observation(reading: Reading, position: int, metre: int, melody: int) -> Observation:
     return Observation(reading.label, position, metre, reading.played, reading.certainty, melody)
-
-
-def _forecast(outlook: Outlook, beat: int, revision: int) -> Forecast:
-    return Forecast(beat, revision, outlook.labels, outlook.confidence, outlook.chances)
 
 
 def _likeliest(outlook: Outlook, last_call: bool) -> list[int]:

@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from forechord.engine.clocks import HINTS
 from forechord.engine.events import FASTEST, LONGEST_BAR, SLOWEST
+from forechord.engine.players import PLAYER_TYPES
 from forechord.theory.alphabet import ALPHABETS
 
-CLOCKS = ("auto", "osc", "midi", "tap", "internal", "link")
-PLAYERS = ("chords", "partner")
+CLOCKS = tuple(HINTS)
+PLAYERS = tuple(PLAYER_TYPES)
 LONGEST_LATENCY = 140  # milliseconds, either way: just under a beat at the fastest tempo
 LONGEST_COUNT_IN = 8  # bars
 LONGEST_COAST = 64  # beats

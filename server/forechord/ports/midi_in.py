@@ -1,6 +1,5 @@
 """A MIDI input."""
 
-from collections.abc import Callable
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -19,11 +18,10 @@ class MidiIn(MidiPort):
         name: str,
         backend: str | None,
         router: Router,
-        is_echo: Callable[[Any, float], bool],
         mailbox: Mailbox,
         post: Post,
     ) -> None:
-        self._router, self._is_echo, self._mailbox, self._post = router, is_echo, mailbox, post
+        self._router, self._mailbox, self._post = router, mailbox, post
         super().__init__("in", MidiDevice(name, backend, self._changed, self._arrived))
 
     def _arrived(self, message: Any) -> None:
@@ -31,9 +29,8 @@ class MidiIn(MidiPort):
         self._mailbox.put(partial(self._route, message, perf_counter()))
 
     def _route(self, message: Any, time: float) -> None:
-        if not self._is_echo(message, time):
-            for event in self._router.route(message):
-                self._post(from_source(event, self.device.name), time)
+        for event in self._router.route(message):
+            self._post(from_source(event, self.device.name), time)
 
     def _changed(self, name: str, present: bool) -> None:
         self._post(Device(name, present), perf_counter())

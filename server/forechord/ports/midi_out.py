@@ -1,66 +1,51 @@
-"""A MIDI output that knows what it has sounding, so that nothing is left stuck."""
+"""A MIDI output. It sends the notes that the engine gives it, and keeps no time of its own."""
 
-from collections import deque
+from collections.abc import Callable, Mapping
 from time import perf_counter, sleep
 from typing import Any
 
 import mido
 
-from forechord.engine.events import Device
+from forechord.engine.events import Cause, Cleared, Device, NoteOut
 from forechord.ports.midi_device import MidiDevice
 from forechord.ports.midi_port import MidiPort
 from forechord.ports.port import Post
 
-_ECHO = 0.1  # seconds within which a thru or loopback port returns a note
-_ALL_NOTES_OFF = 123
+_SILENCERS = (123, 120)  # all notes off, and all sound off: many synths know only one
+_DELIVERY = 0.05  # seconds for the driver to send the last releases
 
 
 class MidiOut(MidiPort):
     def __init__(self, name: str, backend: str | None, channel: int, post: Post) -> None:
-        self._channel, self._post = channel - 1, post
-        self._sounding: set[int] = set()
-        self._sent: deque[tuple[float, int, bool]] = deque(maxlen=256)
+        self._channel, self._post = channel, post
         super().__init__("out", MidiDevice(name, backend, self._changed))
+        self._silence()
 
-    def note_on(self, pitch: int, velocity: int) -> None:
-        self.note_off(pitch)
-        self._sounding.add(pitch)
-        self._note(pitch, velocity)
+    def listeners(self) -> Mapping[type, Callable[[Any], None]]:
+        return {NoteOut: self._note, Cleared: self._cleared}
 
-    def note_off(self, pitch: int) -> None:
-        if pitch in self._sounding:
-            self._sounding.remove(pitch)
-            self._note(pitch, 0)
+    def _note(self, note: NoteOut) -> None:
+        kind = "note_on" if note.velocity else "note_off"
+        self.device.send(
+            mido.Message(kind, channel=note.channel - 1, note=note.pitch, velocity=note.velocity)
+        )
 
-    def silence(self) -> None:
-        for pitch in sorted(self._sounding):
-            self.note_off(pitch)
+    def _cleared(self, cleared: Cleared) -> None:
+        if cleared.cause is Cause.PANIC:
+            self._silence()
 
-    def _note(self, pitch: int, velocity: int) -> None:
-        self._sent.append((perf_counter(), pitch, velocity > 0))
-        self._send("note_on" if velocity else "note_off", note=pitch, velocity=velocity)
-
-    def _send(self, kind: str, **values: int) -> None:
-        self.device.send(mido.Message(kind, channel=self._channel, **values))
-
-    def is_echo(self, message: Any, time: float) -> bool:
-        """Whether an incoming note is one of ours come back. Each of ours excuses one."""
-        if message.type not in ("note_on", "note_off") or message.channel != self._channel:
-            return False
-        heard = (message.note, message.type == "note_on" and message.velocity > 0)
-        for sent in self._sent:
-            if sent[1:] == heard and 0 <= time - sent[0] < _ECHO:
-                self._sent.remove(sent)
-                return True
-        return False
+    def _silence(self) -> None:
+        """For notes that the engine knows nothing of: those of a daemon that was killed, or that
+        were down when a cable came out."""
+        for control in _SILENCERS:
+            self.device.send(
+                mido.Message("control_change", channel=self._channel - 1, control=control)
+            )
 
     def _changed(self, name: str, present: bool) -> None:
-        # The synth may still hold whatever was down when its cable came out.
-        self.silence()
-        self._send("control_change", control=_ALL_NOTES_OFF)
         self._post(Device(name, present, is_input=False), perf_counter())
+        self._silence()
 
     def close(self) -> None:
-        self.silence()
-        sleep(0.05)  # for the driver to deliver the last releases
+        sleep(_DELIVERY)
         super().close()

@@ -20,11 +20,28 @@ from forechord.theory.spelling import key_name, label_names
 from forechord.theory.voicings import close_voicing
 
 _ALTERNATIVES = 3
+_SMALL = 128  # bytes: larger packets are too rare, and too big, to keep
 _FORECAST = write_string("/forecast") + write_string(",ii" + "s" * HORIZON)
 _CONFIDENCE = write_string("/confidence") + write_string(",ii" + "f" * HORIZON)
 _HEARD = write_string("/heard") + write_string(",iis")
 _TWO_NUMBERS = struct.Struct(">ii").pack
 _CONFIDENCES = struct.Struct(f">ii{HORIZON}f").pack
+
+
+def _read_from(packet: bytes, sender: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A one-shot sender has a new port for each message, and a note's release must come from the
+    same source as the note. So only a beat, which stands alone, is known by its port."""
+    host, port, *_ = sender
+    machine, program = f"OSC {host}", f"OSC {udp.Address(host, port)}"
+    return tuple(
+        event
+        if isinstance(event, Also | events.Problem)
+        else events.from_source(event, program if type(event) is events.Beat else machine)
+        for event in read_packet(packet)
+    )
+
+
+_read_known = lru_cache(maxsize=2048)(_read_from)  # a tune is the same few packets, over and over
 
 
 class OscIn(Port):
@@ -37,13 +54,16 @@ class OscIn(Port):
         return [(receiver, partial(self._read, receiver)) for receiver in self._sockets]
 
     def _read(self, receiver: socket.socket) -> None:
-        if (packet := udp.receive(receiver)) is not None:
-            now = perf_counter()
-            for event in read_packet(packet):
-                if isinstance(event, Also):
-                    (self._extras.add if event.on else self._extras.discard)(event.extra)
-                else:
-                    self._post(event, now)
+        try:
+            packet, sender = receiver.recvfrom(udp.LARGEST_DATAGRAM)
+        except OSError:
+            return
+        now = perf_counter()
+        for event in (_read_known if len(packet) <= _SMALL else _read_from)(packet, sender):
+            if type(event) is Also:
+                (self._extras.add if event.on else self._extras.discard)(event.extra)
+            else:
+                self._post(event, now)
 
     def refuse_loop(self, target: udp.Address) -> None:
         """Replies sent to our own port would each draw an error, and so another reply."""

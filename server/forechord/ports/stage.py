@@ -127,7 +127,7 @@ class Stage(Port):
             "ahead": forecast
             and [(names[x], round(p, 2)) for x, p in zip(forecast.labels, forecast.confidence)],
             "key": key and key_name(key.key),
-            "form": astuple(form) if form and form.length else None,
+            "form": asdict(form) if form and form.length else None,
             "tune": asdict(match) if match and match.title else None,
             "hits": list(self._hits),
             "health": self._health(),

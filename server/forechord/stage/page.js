@@ -61,7 +61,7 @@ function drawBar({ opens, runs }) {
 function drawPlace({ heard, tune, form }) {
   let [name, place] = ["Bar", heard?.bar || "–"];
   if (tune) [name, place] = ["Bar of the chart", tune.bar || "–"];
-  else if (form) [name, place] = ["Bar of the form", form.map((n) => Math.ceil(n / heard.metre)).reverse().join(" / ")];
+  else if (form) [name, place] = ["Bar of the form", `${form.bar} / ${form.bars}`];
   byId("place-name").textContent = name;
   byId("place").textContent = place;
   const moved = tune?.transposition ? ` (${tune.transposition > 0 ? "+" : "−"}${Math.abs(tune.transposition)})` : "";

@@ -8,6 +8,7 @@ from forechord.engine.events import SILENCE, UNKNOWN, HeardFrom
 from forechord.engine.listening.keys import KeysListener, closing_time
 from forechord.engine.listening.melody import MelodyListener
 from forechord.engine.listening.span import SCRIPTED, Changes, Span
+from forechord.engine.notes import Part, PlayedNote
 from forechord.engine.outlook import REST, Outlook
 
 # Exponents on each kind of evidence, chosen on validation tunes.
@@ -62,12 +63,21 @@ class Hearing:
         self.symbols.add(time, label)
         self._symbol_age = 0
 
-    def key(self, pitch: int, velocity: int, bass: bool, time: float, period: float) -> None:
-        self.keys.note(pitch, velocity, bass, time, period)
-        if velocity:
-            self._keys_age = 0
-            if self._symbol_age >= _SYMBOLS_LAST and self.symbols.latest != SILENCE:
-                self.symbols.add(time, SILENCE)
+    def note(self, note: PlayedNote, time: float, period: float) -> None:
+        """A note of the log has been struck, lifted or ended."""
+        struck = note.lifted > time
+        if note.part is Part.MELODY:
+            self.melody.note(note.pitch, note.velocity * struck, time)
+        elif note.part is not Part.DRUMS:
+            self.keys.note(note, time, period)
+            if struck:
+                self._keys_age = 0
+                if self._symbol_age >= _SYMBOLS_LAST and self.symbols.latest != SILENCE:
+                    self.symbols.add(time, SILENCE)
+
+    def silence(self, time: float) -> None:
+        """Every note has been cut off, so the last chord is not one that the player left."""
+        self.keys.silence(time)
 
     def begin(self, first: bool) -> None:
         """A beat has come: whatever was pushed ahead of it is now its chord."""

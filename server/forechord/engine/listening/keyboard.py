@@ -59,13 +59,17 @@ class Keyboard:
         self.held[key] = Stroke(heard, time, bass)
         self.strokes.append(self.held[key])
 
-    def release(self, pitch: int, time: float, bass: bool = False) -> None:
+    def release(self, pitch: int, time: float, bass: bool = False, rings: bool = False) -> None:
         if stroke := self.held.pop((pitch, bass), None):
             stroke.lifted = time
-            if self._pedal and not bass:
+            if (self._pedal or rings) and not bass:
                 self._pedalled[pitch, bass] = stroke
             else:
                 stroke.ended = time
+
+    def damp(self, pitch: int, time: float) -> None:
+        if stroke := self._pedalled.pop((pitch, False), None):
+            stroke.ended = time
 
     def sustain(self, down: bool, time: float) -> None:
         self._pedal = down

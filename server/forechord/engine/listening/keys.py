@@ -8,6 +8,7 @@ import numpy as np
 from forechord.engine.forecasters import Network
 from forechord.engine.listening.keyboard import CLOSE, Keyboard, beat_context
 from forechord.engine.listening.span import PUSH, Changes, Span
+from forechord.engine.notes import Part, PlayedNote
 from forechord.theory.voicings import block_labels
 
 _BASS_MEMORY = 2.4  # beats for which a low note still stands under the chords after it
@@ -27,22 +28,22 @@ class KeysListener:
         self._state: Sequence[np.ndarray] = ()
         self._cache: dict[tuple[Span, float], Sequence[np.ndarray]] = {}
 
-    def note(self, pitch: int, velocity: int, bass: bool, time: float, period: float) -> None:
-        self.touched = time
-        if velocity:
+    def note(self, note: PlayedNote, time: float, period: float) -> None:
+        """A note of the log has been struck, lifted or ended."""
+        self.touched, bass = time, note.part is Part.BASS
+        if note.lifted == inf:
             self.struck = time
-            self.keyboard.press(pitch, time, bass)
+            self.keyboard.press(note.pitch, time, bass)
             self.blocks.add(time, self._block(time, period))
-        else:
-            self.keyboard.release(pitch, time, bass)
+            return
+        if note.lifted == time:
+            self.keyboard.release(note.pitch, time, bass, rings=note.ended == inf)
             # In legato playing the new chord is only plain once the old one has let go.
             legato = time - self.struck < PUSH * period / 2 or not self.blocks.latest
             if legato and time - self.struck < period and (block := self._block(time, period)):
                 self.blocks.add(time, block)
-
-    def sustain(self, down: bool, time: float) -> None:
-        self.touched = time
-        self.keyboard.sustain(down, time)
+        if note.ended == time and not bass:
+            self.keyboard.damp(note.pitch, time)
 
     def silence(self, time: float) -> None:
         self.touched = time

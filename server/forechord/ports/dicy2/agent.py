@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from forechord.engine import events
 from forechord.errors import ForechordError, quoted
 from forechord.ports import udp
+from forechord.ports.dicy2.memory import Slice, sounds_of
 from forechord.ports.dicy2.scenario import Vocabulary, query
 from forechord.ports.dicy2.session import SERVER, Session
 from forechord.ports.osc_packets import decode, encode
@@ -19,7 +20,7 @@ from forechord.ports.port import Port, Post
 _EVERY_KEY = 7  # a range of 6 misses the tritone
 _REMIND = 16  # beats: with no replies, we cannot tell when the agent was made anew
 _QUERY_TIME = 0.04  # seconds that the server may need
-_EVENT = re.compile(r"e(\d{1,6})(?: (-?\d{1,2}))?")
+_EVENT = re.compile(r"e(?P<index>\d{1,6})(?: (?P<shift>-?\d{1,2}))?")
 
 
 class AgentOptions(NamedTuple):
@@ -32,8 +33,15 @@ class AgentOptions(NamedTuple):
 
 class Agent(Port):
     def __init__(
-        self, options: AgentOptions, vocabulary: Vocabulary, memory: Sequence[int], post: Post
+        self,
+        options: AgentOptions,
+        vocabulary: Vocabulary,
+        memory: Sequence[int],
+        post: Post,
+        slices: Sequence[Slice] = (),
     ) -> None:
+        """`memory` has each event's label. Given `slices` too, it posts the partner's plans."""
+        self._slices = slices
         self._address = "/" + options.name.removeprefix("/")
         if not re.fullmatch(r"/[\w.-]+", self._address, re.ASCII) or self._address == SERVER:
             raise ForechordError(
@@ -58,7 +66,7 @@ class Agent(Port):
     def listeners(self) -> Mapping[type, Callable[[Any], None]]:
         return {
             events.Forecast: self._forecast,
-            events.Heard: lambda heard: setattr(self, "_period", heard.period),
+            events.Heard: self._heard,
             events.Cleared: self._cleared,
         }
 
@@ -99,6 +107,9 @@ class Agent(Port):
         self._beats[name] = beat
         self._send(address, "query", name, 1, "relative", *scenario)
 
+    def _heard(self, heard: events.Heard) -> None:
+        self._period = heard.period
+
     def _cleared(self, cleared: events.Cleared) -> None:
         if cleared.cause is events.Cause.RESET:
             self.plan, self._beats = {}, {}
@@ -116,11 +127,14 @@ class Agent(Port):
                 self._session.reply(address, words, perf_counter())
 
     def _planned(self, name: Any, step: Any, _: Any, content: Any) -> None:
-        if str(name) in self._beats and isinstance(step, int):
-            found = _EVENT.fullmatch(str(content))
-            self.plan[self._beats[name] + step] = (
-                (int(found[1]), int(found[2] or 0)) if found else None
-            )
+        if str(name) not in self._beats or not isinstance(step, int):
+            return
+        beat, found = self._beats[str(name)] + step, _EVENT.fullmatch(str(content))
+        event = (int(found["index"]), int(found["shift"] or 0)) if found else None
+        if self._slices and event != self.plan.get(beat):
+            sounds = sounds_of(self._slices, *event) if event else ()
+            self._post(events.Plan(beat, sounds), perf_counter())
+        self.plan[beat] = event
 
     def wake(self, now: float) -> None:
         assert self._session

@@ -1,26 +1,28 @@
 """A MIDI file as an agent's memory: one event a beat."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from forechord.engine.events import Sound
 from forechord.errors import ForechordError
 from forechord.formats.midi import MidiPiece
 
 LONGEST_MEMORY = 5000  # beats; the server's queries slow down with the size
-_ON_THE_BEAT = 0.06
-
-
-class Sound(NamedTuple):
-    start: float  # in beats from the slice's own; negative if it was already sounding
-    end: float
-    pitch: int
-    velocity: int
+_ON_THE_BEAT = 0.06  # of a beat: a note this early was meant for it
 
 
 class Slice(NamedTuple):
     label: int
     sounds: list[Sound]
+
+
+def sounds_of(memory: Sequence[Slice], index: int, shift: int) -> tuple[Sound, ...]:
+    """An event's notes, moved by so many semitones. One that the memory lacks is a rest."""
+    sounds = memory[index].sounds if index < len(memory) else []
+    moved = (replace(sound, pitch=sound.pitch + shift) for sound in sounds)
+    return tuple(sound for sound in moved if 0 <= sound.pitch < 128)
 
 
 def cut_into_beats(piece: MidiPiece, labels: Iterable[int], path: Path) -> list[Slice]:

@@ -1,0 +1,44 @@
+"""The place in the set, and what the transport needs to know of a cued tune."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from forechord.engine.book.book import Book
+
+
+@dataclass(frozen=True, slots=True)
+class CuedTune:
+    tune: int
+    title: str
+    metres: tuple[int, ...]  # the beats in each bar
+    beat_length: float  # in quarter notes
+
+
+class Cues:
+    def __init__(self, book: Book, beat_lengths: Sequence[float] = ()) -> None:
+        """`beat_lengths` has each tune's; with none, a beat is a quarter note."""
+        self._book, self._beat_lengths = book, beat_lengths
+        self._place = -1  # the entry of the set that was cued last
+        self._on_request = False  # a tune from outside the set has been cued since
+
+    def named(self, title: str) -> CuedTune:
+        entry = self._book.find(title)
+        self._on_request = entry >= self._book.set_length
+        if not self._on_request:
+            self._place = entry
+        return self._cued(entry)
+
+    def stepped(self, step: int) -> CuedTune:
+        """A request stands between two tunes of the set, and moves neither."""
+        if not (self._on_request and step < 0 <= self._place):
+            self._place = self._book.neighbour(self._place, step)
+        self._on_request = False
+        return self._cued(self._place)
+
+    def _cued(self, entry: int) -> CuedTune:
+        book, tune = self._book, self._book.entries[entry]
+        metres = np.diff(book.bars_of(tune), append=book.tops[tune] + book.lengths[tune])
+        beat_length = self._beat_lengths[tune] if self._beat_lengths else 1.0
+        return CuedTune(tune, book.titles[tune], tuple(metres.tolist()), beat_length)

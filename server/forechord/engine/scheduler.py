@@ -1,0 +1,94 @@
+"""Turns the players' notes into timed starts and ends, so that none is doubled or left hanging."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from math import inf
+
+from forechord.engine.events import NoteOut
+from forechord.engine.grid import Pulse
+from forechord.engine.notes import Part
+from forechord.engine.players.player import BeatNote
+
+
+@dataclass(frozen=True, slots=True)
+class _Timed:
+    start: float  # seconds
+    end: float
+    note: BeatNote
+
+
+class Scheduler:
+    def __init__(
+        self,
+        channels: Mapping[Part, int],
+        velocity_for: Callable[[int], int],
+        emit: Callable[[NoteOut], None],
+    ) -> None:
+        """`velocity_for` has the last word on each note's velocity, as the note goes out."""
+        self._channels, self._velocity_for, self._emit = channels, velocity_for, emit
+        self._pending: list[_Timed] = []  # the next to start is first
+        self._sounding: dict[tuple[int, int], _Timed] = {}  # by channel and pitch
+        self._begun: set[BeatNote] = set()  # on this beat
+        self.due = inf
+
+    def play(self, pulse: Pulse, notes: Sequence[BeatNote]) -> None:
+        """A beat's notes, at its tempo. Whatever is left of the last beat's is cancelled."""
+        self._begun = set()
+        self._replace(pulse, notes, pulse.time, lambda note: note.start < 0)
+
+    def revise(self, pulse: Pulse, notes: Sequence[BeatNote], time: float) -> None:
+        """Other notes for the rest of the beat. Those that it already had are left alone."""
+        self._replace(pulse, notes, time, lambda note: note.start < 0 or note in self._begun)
+
+    def _replace(
+        self,
+        pulse: Pulse,
+        notes: Sequence[BeatNote],
+        time: float,
+        may_go_on: Callable[[BeatNote], bool],
+    ) -> None:
+        going_on, self._pending = {}, []
+        for note in notes:
+            start, end = (pulse.time + max(at, 0) * pulse.period for at in (note.start, note.end))
+            if end <= max(start, time) or not note.velocity:
+                continue
+            timed, key = _Timed(max(start, time), end, note), self._key(note)
+            sounding = self._sounding.get(key)
+            if sounding and sounding.note.part is note.part and may_go_on(note):
+                going_on[key] = timed
+            elif note not in self._begun:
+                self._pending.append(timed)
+        for key in sorted(self._sounding.keys() - going_on.keys()):
+            self._end(key, time)
+        self._sounding = going_on
+        self._begun.update(timed.note for timed in going_on.values())
+        self._pending.sort(key=lambda timed: timed.start)
+        self.run(time)
+
+    def run(self, time: float) -> None:
+        """Start and end all that is due by `time`. Ends go first, to make way."""
+        for key in sorted(key for key, timed in self._sounding.items() if timed.end <= time):
+            self._end(key, time)
+        while self._pending and self._pending[0].start <= time:
+            self._start(self._pending.pop(0), time)
+        ends = [timed.end for timed in self._sounding.values()]
+        self.due = min([self._pending[0].start if self._pending else inf, *ends])
+
+    def silence(self, time: float) -> None:
+        for key in sorted(self._sounding):
+            self._end(key, time)
+        self._pending, self.due = [], inf
+
+    def _key(self, note: BeatNote) -> tuple[int, int]:
+        return self._channels[note.part], note.pitch
+
+    def _start(self, timed: _Timed, time: float) -> None:
+        note, key = timed.note, self._key(timed.note)
+        if key in self._sounding:  # a synth has one voice for a channel's pitch
+            self._end(key, time)
+        self._sounding[key] = timed
+        self._begun.add(note)
+        self._emit(NoteOut(time, note.part, *key, self._velocity_for(note.velocity)))
+
+    def _end(self, key: tuple[int, int], time: float) -> None:
+        self._emit(NoteOut(time, self._sounding.pop(key).note.part, *key, 0))

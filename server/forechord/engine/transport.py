@@ -1,0 +1,283 @@
+"""Keeps the time: puts one clock in charge, and numbers and places the beats that it gives."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import inf
+
+from forechord.engine.bar_counter import BarCounter
+from forechord.engine.clocks import CLOCK_TYPES, HINTS
+from forechord.engine.clocks.clock import (
+    Bar,
+    Bid,
+    Clock,
+    ClockOptions,
+    NewTune,
+    Overran,
+    Relocated,
+    Role,
+    Signal,
+    Stopped,
+    Tick,
+)
+from forechord.engine.events import Input, Problem, State, Status
+from forechord.engine.grid import Grid, Pulse
+from forechord.engine.notes import NoteLog
+from forechord.engine.settings import Settings
+
+_PATIENCE = 3.5  # seconds with no beat: just over one at the slowest tempo
+_SEAMLESS = 1.5  # beats: a jump to the top that comes sooner is a loop, not a new beginning
+
+
+@dataclass(frozen=True, slots=True)
+class TookOver:
+    """A clock that somebody started has replaced one that was only idling."""
+
+
+@dataclass(frozen=True, slots=True)
+class Moved:
+    """The current beat has a new place in the bar."""
+
+    pulse: Pulse
+
+
+News = NewTune | TookOver | Moved | Stopped | Problem
+
+
+class Transport:
+    def __init__(self, settings: Settings, notes: NoteLog) -> None:
+        options = ClockOptions(
+            settings.clock,
+            60 / settings.tempo,
+            settings.latency / 1000,
+            settings.coast,
+            settings.count_in,
+            notes,
+        )
+        self._clocks: list[Clock] = [kind(options) for kind in CLOCK_TYPES]
+        chosen = [
+            clock for kind, clock in zip(CLOCK_TYPES, self._clocks) if settings.clock in kind.hints
+        ]
+        self._pinned = bool(chosen)
+        self._clock = (chosen or self._clocks)[0]  # the one in charge
+        self._hearers: dict[type, list[Clock]] = defaultdict(list)
+        for clock in self._clocks:
+            for kind in clock.inputs:
+                self._hearers[kind].append(clock)
+        self.bars = BarCounter(settings.metre)
+        self.status = Status(State.WAITING, HINTS[settings.clock])
+        self.pulse: Pulse | None = None  # the latest of this tune, a count-in aside
+        self.holding = False
+        self.in_earnest = False  # this tune has had beats from a clock that somebody started
+        self.bar = Bar()  # as the clocks were told
+        self._beat_length = 1.0
+        self._asked = False  # somebody has started the clock in charge, and it has not halted
+        self._give_up_at = inf
+        self._thawed_at = -inf
+        self._in_backlog = False
+        self._tell_bar()
+
+    @property
+    def period(self) -> float:
+        return self._clock.period
+
+    @property
+    def grid(self) -> Grid | None:
+        """When the coming beats should sound, by their numbers; None unless it is playing."""
+        if self.status.state is State.WAITING:
+            return None
+        ahead = self._clock.ahead
+        return Grid(self._next_beat, ahead.time, ahead.period)
+
+    @property
+    def sureness(self) -> float:
+        """How far to trust the grid, from 0 to 1."""
+        return self.pulse.sureness if self.pulse and self.grid else 0.0
+
+    @property
+    def due(self) -> float:
+        return min(self._clock.due, self._give_up_at)
+
+    @property
+    def _next_beat(self) -> int:
+        return self.pulse.beat + 1 if self.pulse else 0
+
+    def open(self, time: float) -> None:
+        self._clock.open(time)
+
+    def hear(self, event: Input, time: float) -> list[News]:
+        """Give an input to the clocks that take its kind. Any beat that it brings is then due."""
+        news: list[News] = []
+        clocks = self._hearers.get(type(event), ())
+        if clocks and not self._keeps_charge(clocks, event, time):
+            for clock in clocks:
+                if bid := clock.bid(event, time):
+                    news += self._consider(clock, bid)
+                    break
+        for clock in clocks:
+            if signal := clock.hear(event, time, self._role(clock)):
+                news += self._act_on(signal)
+        return news
+
+    def _keeps_charge(self, clocks: Sequence[Clock], event: Input, time: float) -> bool:
+        """The clock in charge has first call on an input that several would take."""
+        bid = self._clock.bid(event, time) if self._clock in clocks else None
+        if bid and bid.firm:
+            self._asked = True
+        return bid is not None
+
+    def _consider(self, clock: Clock, bid: Bid) -> list[News]:
+        playing = self.status.state is not State.WAITING
+        if bid.firm:
+            refused = self._pinned or (playing and not self._clock.gives_way)
+        else:
+            refused = self._pinned or playing or self._asked or self.pulse is not None
+        if refused:
+            text = f"{bid.what} ignored: the {self._clock.name} clock is in charge"
+            return [Problem(text)] if bid.what else []
+        self._clock.dismiss()
+        self._clock, self._asked = clock, bid.firm
+        if not playing:
+            return []
+        self.bars.restart()
+        return [TookOver()]
+
+    def _role(self, clock: Clock) -> Role:
+        if clock is self._clock:
+            return Role.IN_CHARGE
+        busy = self._asked or self.status.state is not State.WAITING
+        return Role.OVERRULED if busy else Role.STANDING_BY
+
+    def _act_on(self, signal: Signal) -> list[News]:
+        match signal:
+            case Stopped():
+                self._halt("stopped")
+                return [signal]
+            case Relocated(song_beat):
+                self.bars.relocate(song_beat)
+                return self._moved()
+            case Overran(beats):
+                self.bars.step_back(beats)
+                return self._moved()
+        return [signal]
+
+    def _moved(self) -> list[News]:
+        if not self.pulse:
+            return []
+        bars = self.bars
+        self.pulse = replace(self.pulse, bar=bars.bar, position=bars.position, metre=bars.metre)
+        return [Moved(self.pulse)]
+
+    def fire(self, time: float) -> Pulse | Stopped:
+        """Do what is due: sound a beat, or give up on a clock that has gone quiet."""
+        clock, due = self._clock, self._clock.due
+        if due > self._give_up_at:
+            self._halt(f"the {clock.name} clock went quiet")
+            return Stopped()
+        tick, period, bars = clock.tick(time), clock.period, self.bars
+        missed = due < self._thawed_at
+        late = missed or self._in_backlog
+        if tick.clicks_left:
+            self._give_up_at = inf
+            self._set_status(State.WAITING, "counting in")
+            metre = self.bar.metre
+            position = -tick.clicks_left % metre + 1
+            return Pulse(time, period, -tick.clicks_left, 0, position, metre, late=late)
+        self._give_up_at = time + max(_PATIENCE, 2 * period)
+        beat, from_top = self._next_beat, self._place(tick, time)
+        if not self.pulse and tick.song_beat:
+            beat = tick.song_beat
+        if self.holding:
+            bars.wait(tick.position)
+        else:
+            bars.advance(tick.position)
+        if missed:  # it belongs where it fell, however late it is counted
+            time = max(due, self.pulse.time if self.pulse else due)
+        self.pulse = Pulse(
+            time,
+            period,
+            beat,
+            bars.bar,
+            bars.position,
+            bars.metre,
+            self.holding,
+            tick.sureness,
+            tick.label,
+            from_top,
+            late,
+            missed,
+        )
+        self.in_earnest = self.in_earnest or not clock.gives_way
+        self._set_status(State.COASTING if tick.coasting else State.PLAYING, f"{clock.name} clock")
+        return self.pulse
+
+    def _place(self, tick: Tick, time: float) -> bool:
+        """Move the bar to where the clock says. True if the tune begins again."""
+        if tick.fresh:
+            self.bars.restart()
+        if tick.song_beat is not None:
+            self.bars.locate(tick.song_beat)
+        if tick.shared_position:
+            self.bars.join(tick.shared_position, shared=True)
+        if not self.pulse:
+            return False
+        paused = time - self.pulse.time > _SEAMLESS * self.pulse.period
+        return tick.fresh or (tick.song_beat == 0 and paused)
+
+    def stop(self) -> None:
+        self._clock.stop()
+        self._halt("stopped")
+
+    def _halt(self, why: str) -> None:
+        self._give_up_at, self._asked = inf, False
+        self._set_status(State.WAITING, why)
+        self._tell_bar()  # so that the next count-in is in the metre that was found
+
+    def _set_status(self, state: State, detail: str) -> None:
+        if state is not self.status.state or detail != self.status.detail:
+            self.status = Status(state, detail)
+
+    def hold(self, on: bool) -> None:
+        self.holding = on
+
+    def reset(self, time: float, chart: Sequence[int] = (), beat_length: float = 1.0) -> None:
+        """A new tune. `chart` has the beats in each of its bars, if it was cued."""
+        before, position = (self.bars.metre, self._beat_length), self.bars.upcoming
+        self.bars.reset(chart)
+        self.pulse, self._beat_length = None, beat_length
+        self.holding = self.in_earnest = False
+        self._tell_bar()
+        self._clock.reset(time)
+        if (song_beat := self._clock.song_beat) is not None:  # the bar line is still the sender's
+            same_bar = before == (self.bars.metre, beat_length)
+            self.bars.join(position if same_bar else song_beat % self.bars.metre + 1)
+
+    def set_metre(self, metre: int) -> None:
+        self.bars.set_metre(metre)
+        if not self.bars.has_chart:
+            self._beat_length = 1.0
+        self._tell_bar()
+
+    def _tell_bar(self) -> None:
+        bar = Bar(self.bars.usual_metre, self._beat_length)
+        if bar != self.bar:
+            self.bar = bar
+            for clock in self._clocks:
+                clock.set_bar(bar)
+
+    def downbeat(self, time: float) -> list[News]:
+        """The nearest beat is beat one."""
+        pulse = self.pulse
+        sounded = bool(pulse and time < pulse.time + pulse.period / 2)
+        self.bars.downbeat(sounded)
+        self._clock.beat_one(time, sounded)
+        return self._moved() if sounded else []
+
+    def thaw(self, time: float, missed_before: float) -> None:
+        """The process was frozen until `time`. Beats due before `missed_before` were missed."""
+        self._thawed_at = missed_before
+        self._clock.thaw(time)
+
+    def set_backlog(self, reading: bool) -> None:
+        """Whether the inputs now coming piled up during a freeze, so that their beats are late."""
+        self._in_backlog = reading
