@@ -53,9 +53,7 @@ class Config(NamedTuple):
 
     def recorded(self) -> dict[str, Any]:
         """What a replay needs to build the same engine, and to tell if it cannot."""
-        from importlib.metadata import version
-
-        from forechord.formats.fingerprints import fingerprints
+        from forechord.formats.fingerprints import fingerprints, own_version
 
         names = {
             key: str(Path(name).resolve()) if Path(name).is_file() else name
@@ -67,7 +65,7 @@ class Config(NamedTuple):
             "book": [str(path.resolve()) for path in self.book],
             "set_list": self.set_list and str(self.set_list.resolve()),
             "engine": self.settings._asdict(),
-            "version": version("forechord"),
+            "version": own_version(),
             "fingerprints": fingerprints(model, self.style, self.book, self.set_list),
         }
 

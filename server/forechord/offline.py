@@ -11,7 +11,7 @@ from forechord.engine import events
 from forechord.engine.events import Input, Output, Settled
 from forechord.engine.settings import Settings, players_for
 from forechord.errors import ForechordError
-from forechord.formats.fingerprints import Fingerprints, differences, fingerprints
+from forechord.formats.fingerprints import Fingerprints, differences, fingerprints, own_version
 from forechord.formats.midi import MidiPiece, Part, read_midi
 from forechord.formats.recording import Entry, read_recording
 from forechord.formats.scores import melody_part
@@ -194,11 +194,8 @@ def _reset_at_cues(inputs: Iterable[Entry]) -> Iterator[Entry]:
 
 def _changes(setup: Setup, replaced: Sequence[str]) -> Iterator[str]:
     """What is not as it was, apart from what the user has replaced."""
-    if setup.version:
-        from importlib.metadata import version
-
-        if setup.version != (ours := version("forechord")):
-            yield f"the recording was made by forechord {setup.version}, and this is {ours}"
+    if setup.version and (ours := own_version()) and ours != setup.version:
+        yield f"the recording was made by forechord {setup.version}, and this is {ours}"
     if then := {key: files for key, files in setup.fingerprints.items() if key not in replaced}:
         model = model_path(setup.model, setup.settings.alphabet)
         yield from differences(then, fingerprints(model, setup.style, setup.book, setup.set_list))

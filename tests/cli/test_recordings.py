@@ -7,15 +7,16 @@ import pytest
 
 from forechord.formats.book import DEMO_TUNES
 from forechord.formats.text_chart import parse_chart
+from forechord.theory.voicings import close_voicing
 from support import KETTLE, ROOT, TRAM, forechord, labels, names
 
 RELEASED = ROOT / "tests" / "released"
 DAY = 86_400
 
 
-def write_take(path, rows, **engine):
+def write_take(path, rows, version=1, **engine):
     settings = {"model": "recall", "style": "jazz", "book": [], "set_list": None, "engine": engine}
-    header = {"forechord": "recording", "format": 1, "settings": settings}
+    header = {"forechord": "recording", "format": version, "settings": settings}
     path.write_text("".join(json.dumps(row) + "\n" for row in [header, *rows]))
     return path
 
@@ -179,3 +180,26 @@ def test_json_lines_say_when_and_what_was_known_by_then(tmp_path):
     known = [row for row in rows if row[0] < found["time"] + 0.25]
     early, _ = replayed(write_take(tmp_path / "cut", known), "--book", DEMO_TUNES)
     assert early == beats[: found["beat"] + 1]
+
+
+def test_notes_are_what_a_synth_played_or_in_format_1_would_have(tmp_path):
+    take = write_take(tmp_path / "take", by_chord_messages(TRAM.labels * 3))
+    played = forechord("replay", take, "--notes").stdout
+    notes = [json.loads(line) for line in played.splitlines()]
+    assert {"time", "length", "part", "pitch", "velocity"} <= set(notes[0])
+    assert [note["time"] for note in notes] == sorted(note["time"] for note in notes)
+    assert all(note["length"] > 0 and note["velocity"] > 0 for note in notes)
+    for beat, label in enumerate(TRAM.labels, 128):
+        now = 100.1 + beat / 2
+        sounding = [note for note in notes if 0 <= now - note["time"] < note["length"]]
+        assert "comping" in {note["part"] for note in sounding}
+        classes = {note["pitch"] % 12 for note in sounding}
+        assert classes == {pitch % 12 for pitch in close_voicing(label)}
+
+    rows = by_chord_messages(TRAM.labels * 3)
+    with_synth = write_take(tmp_path / "synth", rows, version=2, players=["chords"])
+    assert forechord("replay", with_synth, "--notes").stdout == played
+    silent = forechord(
+        "replay", write_take(tmp_path / "none", rows, version=2, players=[]), "--notes"
+    )
+    assert not silent.stdout and "--midi-out" in silent.stderr

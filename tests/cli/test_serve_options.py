@@ -1,6 +1,7 @@
 """Options and surroundings that a daemon meets on a real machine."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -133,3 +134,5 @@ def test_a_set_list_as_a_band_writes_it(serve, tmp_path):
         assert daemon.wait("/tune")[1] == title
     daemon.send("/next")
     assert "no next tune" in daemon.wait("/error")[1]
+    skipped = re.findall(r"skipped '(.*?)' in the set list", news(daemon))
+    assert skipped == ["Set 1", "-----", "No Such Tune", "Break"]

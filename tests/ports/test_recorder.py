@@ -6,7 +6,7 @@ import pytest
 from mido import Message
 
 from forechord.theory.voicings import close_voicing
-from support import TRAM, forechord
+from support import TRAM, eventually, forechord
 
 
 def replayed(path):
@@ -59,7 +59,8 @@ def test_an_earlier_take_is_never_overwritten(serve, tmp_path):
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
 def test_a_full_disk_is_reported_and_the_music_goes_on(serve, tmp_path):
     daemon = serve("--record", tmp_path / "take")
-    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (500, 500))
+    room = eventually(lambda: (tmp_path / "take").stat().st_size) + 300  # for a few beats
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (room, room))
     messages = []
     for _ in range(20):
         daemon.send("/beat", 0, "C")

@@ -13,6 +13,16 @@ _DIGITS = 16  # of SHA-256: ample against accidents, and a large book's header s
 _MOST_NAMED = 5  # files in one message
 
 
+def own_version() -> str | None:
+    """None if forechord is run from its source, without being installed."""
+    from importlib import metadata  # slow, and only recordings need it
+
+    try:
+        return metadata.version("forechord")
+    except metadata.PackageNotFoundError:
+        return None
+
+
 def fingerprints(
     model: Path, style: str, book: Sequence[Path], set_list: Path | None
 ) -> Fingerprints:
