@@ -1,5 +1,6 @@
 """Channel 10 from an MPE keyboard, and from a drummer."""
 
+import time
 from itertools import cycle
 
 import mido
@@ -64,6 +65,15 @@ def test_every_note_of_an_mpe_keyboard_is_heard_and_released(keyboard):
 def test_a_file_from_an_mpe_keyboard_is_one_part(tmp_path, keyboard):
     (part,) = saved(tmp_path / "a.mid", KEYBOARDS[keyboard]).parts
     assert [note.pitch for note in part.notes] == [pitch for triad in TRIADS for pitch in triad]
+
+
+def test_the_daemon_hears_a_chord_whose_seventh_is_on_channel_10(serve, jack):
+    with jack.open_output("out", virtual=True, client_name="Expressive") as keyboard:
+        daemon = serve("--midi-backend", "jack", "--midi-in", "Expressive")
+        time.sleep(0.3)  # for JACK to connect the ports
+        for channel, pitch in enumerate((57, 60, 64, 67), 6):
+            keyboard.send(Message("note_on", channel=channel, note=pitch))
+        assert daemon.wait("/heard", -1, 1, "A:min7")
 
 
 def struck(*channels):
