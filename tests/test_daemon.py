@@ -54,7 +54,7 @@ def bench(monkeypatch, tmp_path):
 
 
 def test_notes_leave_at_their_times_and_idle_work_keeps_out_of_their_way(bench):
-    def slow(last_call):
+    def slow():
         bench.time += 0.0015
         return True
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import signal
 import socket
 import sys
@@ -13,16 +14,17 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from forechord.assembly import Parts
-from forechord.engine.events import Backlog, Button, Input, Output, Problem, Wake
+from forechord.engine.events import Backlog, Button, Forecast, Input, Output, Problem, Wake
 from forechord.engine.settings import Settings
 from forechord.ports.fault_log import FaultLog
 from forechord.ports.mailbox import Mailbox
 from forechord.ports.port import Port
+from forechord.warm_up import WarmUp
 
 P = TypeVar("P", bound=Port)
 _STATUS_EVERY = 1.0
 _LULL = 0.004  # seconds of quiet before working ahead: a sender in a hurry is not helped by it
-_LAST_CALL = 0.003  # seconds before a beat: one more answer then also warms the caches for it
+_WARM_UP = 0.0012  # seconds before a beat is expected: clear of its jitter, and not yet cold again
 _SETTLING_IN = 0.05  # seconds, so that a sender that waited for start-up is answered first
 _IDLE_JOB = 0.002  # seconds that working ahead may take; it is not begun nearer a note than that
 _FROZEN = 0.75  # seconds by which a waking is late: longer than any busy machine keeps us waiting
@@ -36,6 +38,12 @@ def _return_spare_memory() -> None:
     """Unpacking the models leaves a third as much again in glibc's free lists."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+
+
+def _let_the_sender_run() -> None:
+    """If it shares our core, it cannot read the forecast until our bookkeeping is done."""
+    if sys.platform != "win32":
+        os.sched_yield()
 
 
 def _readable(sockets: Sequence[socket.socket], seconds: float) -> Sequence[socket.socket]:
@@ -58,6 +66,7 @@ class Daemon:
         self._sockets: list[socket.socket] = []
         self.ports: list[Port] = []
         self.engine = parts.engine(settings, self._emit)
+        self._warm_up = WarmUp(parts)
         self._faults = self.add(FaultLog())
         self.mailbox = self.add(Mailbox())
         self.record: Callable[[Input, float], None] | None = None
@@ -65,6 +74,7 @@ class Daemon:
         self._errors_left, self._errors_dropped = _ERRORS_AT_ONCE, 0
         self._running = True
         self._woke_at = inf
+        self._alert_until = -inf  # it polls while a beat is due from outside: waking is slow
         # Done in the first idle moments, so that start-up does not wait for them.
         self._chores: list[Callable[[], object]] = [
             gc.freeze,
@@ -92,6 +102,7 @@ class Daemon:
         try:
             self.engine.handle(event, time)
         finally:
+            self._alert_until = -inf
             self._prepare_at = time + _LULL
             if self.record:
                 self.record(event, time)
@@ -109,6 +120,8 @@ class Daemon:
             except Exception as error:  # nothing stops the beat
                 if kind is not Problem:
                     self._fault(error)
+        if kind is Forecast and self._alert_until > -inf and not self._plays:
+            _let_the_sender_run()
 
     def _fault(self, error: Exception) -> None:
         self._emit(Problem(self._faults.report(error)))
@@ -141,7 +154,8 @@ class Daemon:
         due = min(
             self.engine.due, self._prepare_at, self._status_at, *[port.due for port in self.ports]
         )
-        ready = self._wait(self._sockets, max(due - self._now(), 0))
+        now = self._now()
+        ready = self._wait(self._sockets, 0 if now < self._alert_until < due else max(due - now, 0))
         last, self._woke_at = self._woke_at, self._now()
         try:
             if self._woke_at > due + _FROZEN and self._woke_at > last + _FROZEN:
@@ -191,14 +205,17 @@ class Daemon:
 
     def _work_ahead(self, now: float) -> None:
         self._prepare_at = inf
-        last_call = self.engine.next_beat - _LAST_CALL
-        if self.engine.prepare(now >= last_call):
+        warm_at = self.engine.next_beat - _WARM_UP
+        if self.engine.prepare():
             self._prepare_at = now
         elif self._chores:
             self._chores.pop()()
             self._prepare_at = self._woke_at = self._now()
-        elif now < last_call:
-            self._prepare_at = last_call
+        elif now < warm_at:
+            self._prepare_at = warm_at
+        elif now < self.engine.next_beat < self.engine.transport.due - _WARM_UP:  # from outside
+            self._warm_up.run()
+            self._alert_until = self.engine.next_beat + _WARM_UP
 
     def _each_second(self, now: float) -> None:
         self._status_at = now + _STATUS_EVERY

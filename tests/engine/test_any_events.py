@@ -74,6 +74,6 @@ def test_working_ahead_and_waking_early_change_nothing(sequence, book):
             while eager.engine.prepare():
                 pass
         eager.engine.handle(event, lazy.time)
-        while eager.engine.prepare(last_call=True):
+        while eager.engine.prepare():
             pass
     assert lazy.outputs == eager.outputs

@@ -115,9 +115,9 @@ class Engine:
             self.handle(events.Wake(), self.due)
         self.handle(events.Wake(), time)
 
-    def prepare(self, last_call: bool = False) -> bool:
+    def prepare(self) -> bool:
         """Spend an idle moment on the next beat's likely answers. True if there is more to do."""
-        return self._performance.prepare(last_call)
+        return self._performance.prepare()
 
     def finish(self, time: float | None = None) -> None:
         """End the last beat, so that it is reported: now, or else when the next was due."""
@@ -191,16 +191,16 @@ class Engine:
         transport = self.transport
         while True:
             # The beat goes first, and without waiting to learn when the other timers are due.
-            due = transport.due
-            if due > self._time:
-                self.due = due = self._next_timer()
-                if due > until:
+            beat_due = transport.due
+            if beat_due > self._time:
+                self.due = self._next_timer()
+                if self.due > until:
                     return
-            self._time = time = max(due, self._time)
-            if transport.due <= time:
-                self._beat(transport.fire(time), time)
+                self._time = max(self.due, self._time)
+            if beat_due <= self._time:
+                self._beat(transport.fire(self._time), self._time)
             else:
-                self._run_other_timer(time)
+                self._run_other_timer(self._time)
 
     def _run_other_timer(self, time: float) -> None:
         performance = self._performance

@@ -16,9 +16,8 @@ from forechord.engine.notes import NoteLog, Part
 from forechord.engine.outlook import REST, Guide, Observation, Outlook
 from forechord.theory.alphabet import HORIZON, N, reduction
 
-# The share of the next beat's chances to have answers ready for: at once, and at the last call.
-_LIKELY, _SURE = 0.85, 0.995
-_MOST_PREPARED = 3  # each costs a step of the network, and a fourth is seldom the one
+_SURE = 0.995  # the share of the next beat's chances to have answers ready for
+_MOST_PREPARED = 4  # each costs a step of the network, and a fifth is seldom the one
 _NAMED = 0.5  # the confidence past which a settled beat names its tune
 _BEFORE_ANY_BEAT = 0.05  # seconds into an imagined beat at which to read a chord with no clock
 _USUAL_PERIOD = 0.5  # seconds, of that imagined beat
@@ -269,7 +268,7 @@ class Performance:
         ]
         self._before = self._outlook = self._before.guided_by(guides)
 
-    def prepare(self, last_call: bool) -> bool:
+    def prepare(self) -> bool:
         """Work out one likely answer to the next beat. False once there is nothing left to do."""
         hearing, span, outlook = self._hearing, self.span, self._outlook
         if not (span and self._open and self._listened_to):
@@ -283,7 +282,7 @@ class Performance:
             readings = [hearing.warm(span, self._reading, upcoming, outlook)]
             melody = hearing.melody_pitch(span)
         elif self._stated:
-            readings = [Reading(x, HeardFrom.SYMBOL) for x in _likeliest(outlook, last_call)]
+            readings = [Reading(x, HeardFrom.SYMBOL) for x in _likeliest(outlook)]
         elif hearing.symbols.latest >= 0:
             readings = [Reading(hearing.symbols.latest, HeardFrom.SYMBOL)]
         for reading in readings:
@@ -330,11 +329,11 @@ def _observation(reading: Reading, position: int, metre: int, melody: int) -> Ob
     return Observation(reading.label, position, metre, reading.played, reading.certainty, melody)
 
 
-def _likeliest(outlook: Outlook, last_call: bool) -> list[int]:
-    """Enough chords to be all but sure, up to a few; one more at the last call."""
+def _likeliest(outlook: Outlook) -> list[int]:
+    """Enough chords to be all but sure, up to a few."""
     labels, covered = [], 0.0
-    for label in outlook.expected.argsort()[::-1][: _MOST_PREPARED + last_call].tolist():
-        if covered < (_SURE if last_call else _LIKELY):
+    for label in outlook.expected.argsort()[::-1][:_MOST_PREPARED].tolist():
+        if covered < _SURE:
             labels.append(label)
         covered += outlook.expected.item(label)
     return labels

@@ -1,6 +1,7 @@
 """Beats that are sent one by one, as `/beat`."""
 
 from collections import deque
+from functools import cache
 from math import inf
 from typing import ClassVar
 
@@ -14,6 +15,12 @@ _PATIENCE = 0.25  # of a beat, for which a late one is awaited before coasting
 _SENDERS_KEPT = 16  # beats: enough to hear from the slower of two senders twice
 _REMIND_EVERY = 10.0  # seconds
 _BID = Bid(firm=True, what="/beat")
+
+
+@cache
+def _tick_for(position: int, label: int | None) -> Tick:
+    """There are few, and finding one is quicker than making it while the sender waits."""
+    return Tick(position=position, label=label)
 
 
 class OscClock(GridClock):
@@ -88,7 +95,7 @@ class OscClock(GridClock):
         self._next += 1
         beat, self._arrived = self._arrived, None
         if beat:
-            return Tick(0, beat.position, beat.label)
+            return _tick_for(beat.position, beat.label)
         return Tick(sureness=COASTING, coasting=True)
 
     def thaw(self, time: float) -> None:
