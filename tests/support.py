@@ -120,8 +120,8 @@ class Rig:
     def send(self, event, after=0.0):
         """`after` is in beats."""
         self.time += after * self.period
-        while self.engine.due < self.time:
-            self.engine.handle(events.Wake(), self.engine.due)
+        if self.engine.due < self.time:
+            self.engine.wait(self.time)
         self.engine.handle(event, self.time)
 
     def ticks(self, count, source="", chords=None):
