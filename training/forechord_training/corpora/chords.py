@@ -89,6 +89,11 @@ def weimar_rows(path: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(_text(path).splitlines()))
 
 
+def weimar_title(path: Path) -> str:
+    title = re.sub(r"-\d$", "", path.name.split("_")[1])
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
+
+
 def weimar(data: Path) -> Iterator[Tune]:
     for path in corpus_files(data, "weimar-jazz", "*_beattrack.csv"):
         bars = [
@@ -97,9 +102,8 @@ def weimar(data: Path) -> Iterator[Tune]:
         ]
         sounding = [index for index, bar in enumerate(bars) if any(bar)]
         if sounding:
-            title = re.sub(r"-\d$", "", path.name.split("_")[1])
-            title = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
-            yield Tune.from_bars(title, "weimar-jazz", bars[sounding[0] : sounding[-1] + 1])
+            played = bars[sounding[0] : sounding[-1] + 1]
+            yield Tune.from_bars(weimar_title(path), "weimar-jazz", played)
 
 
 def tune_lines(path: Path) -> list[Tune]:

@@ -15,7 +15,7 @@ from forechord.theory.score import Note
 from forechord.theory.voicings import name_notes
 from forechord_training.corpora.chords import corpus_files
 from forechord_training.corpora.tune import Tune
-from forechord_training.keys.take import Take, steady_times
+from forechord_training.keys.take import Take, note_array, steady_times
 
 _MISALIGNED = {"518", "620"}
 
@@ -39,7 +39,8 @@ def pop909_cl(data: Path) -> Iterator[Take]:
             np.array([beat.metre for beat in beats]),
         )
         times = np.array([beat.seconds for beat in piece.beats])
-        yield Take(tune, piece.parts[0].notes, piece.pedal, times)
+        piano = piece.parts[0]
+        yield Take(tune, note_array(piano.notes, piano.velocities), piece.pedal, times)
 
 
 def jazzification(data: Path) -> Iterator[Take]:
@@ -61,7 +62,7 @@ def jazzification(data: Path) -> Iterator[Take]:
         beats = np.arange(len(labels))
         title, metres = f"jazzification {path.stem}", np.full(len(labels), metre)
         tune = Tune(title, "chord-jazzification", labels, beats % metre + 1, metres)
-        yield Take(tune, notes, [], steady_times(len(labels), 100))
+        yield Take(tune, note_array(notes), [], steady_times(len(labels), 100))
 
 
 def _pitch(letter: str, signs: str, octave: str) -> int:

@@ -89,6 +89,27 @@ SOURCES = {
         "jazz voicings",
         ("*Chord_Jazzification_Dataset/*.xlsx",),
     ),
+    "jazz-piano": Source(
+        "grunet01/Jazz-Piano-Generative-LSTM",
+        "1d587506653bc8c987220b0325d825193dff36ef",
+        "none stated",
+        "jazz piano",
+        ("Midi Download/midi/*.[mM][iI][dD]",),
+    ),
+    "ireal-jazz": Source(
+        "infojunkie/ireal-musicxml",
+        "3101d352e97ba196122362b17be5d13e7bf3473e",
+        "none stated",
+        "jazz charts",
+        ("test/data/jazz1460.txt",),
+    ),
+    "wikifonia": Source(
+        "cedricdeboom/lead-sheet-generation",
+        "abcf0b2d0eb50e499a40997f50df1f209419622e",
+        "none stated",
+        "lead sheets",
+        ("data/Wikifonia/*.mxl",),
+    ),
 }
 
 
