@@ -10,7 +10,7 @@ from numpy.random import Generator
 from forechord.theory.alphabet import QUALITIES, QUALITY, QUALITY_NAMES, ROOT, N
 from forechord.theory.score import Note
 from forechord_training.corpora.tune import Tune
-from forechord_training.keys.take import Take, humanised, steady_times
+from forechord_training.keys.take import Take, humanised, note_array, steady_times
 
 T = TypeVar("T")
 
@@ -74,6 +74,9 @@ TRAINED = Patterns(
     ),
     basses=("held", "two", "walk", "stride", "arpeggio", "shell"),
 )
+# The textbook's two rootless forms, in a beginner's rhythm, so that rhythm does not tell them from
+# block chords.
+HELD = Patterns(((0, 4), (0, 4), (0, 2, 4, 6)), ("3579", "3c79", "7935", "793c"), ())
 UNSEEN = Patterns(
     rhythms=((0, 1.5, 3.5, 6), (0, 2.5, 3.5, 5.5), (1.5, 2, 4, 5.5, 7.5), (0, 0.5, 2, 4, 4.5, 6)),
     shapes=("37c", "739", "3c7", "73c9", "37c9", "9357"),
@@ -81,17 +84,17 @@ UNSEEN = Patterns(
 )
 
 
-def comp(tune: Tune, patterns: Patterns, bass: bool, rng: Generator) -> Take:
+def comp(tune: Tune, patterns: Patterns, bass: bool, rng: Generator, fill: bool = True) -> Take:
     """One player's way through a tune: a few voicings and rhythms, and perhaps a bass."""
-    style = _pick(patterns.basses, rng) if bass else "none"
-    shapes = [_pick(patterns.shapes, rng) for _ in range(3)]
-    rhythms = [_pick(patterns.rhythms, rng) for _ in range(2)]
-    hits = [top + at for top in range(0, len(tune), 8) for at in _pick(rhythms, rng)]
-    length = _pick((0.4, 0.9, 8.0, 8.0), rng)
-    roll, fills = _pick((0, 0, 0, 0.03, 0.06), rng), _pick((0, 0, 0.3, 0.7), rng)
+    style = pick(patterns.basses, rng) if bass else "none"
+    shapes = [pick(patterns.shapes, rng) for _ in range(3)]
+    rhythms = [pick(patterns.rhythms, rng) for _ in range(2)]
+    hits = [top + at for top in range(0, len(tune), 8) for at in pick(rhythms, rng)]
+    length = pick((0.4, 0.9, 8.0, 8.0), rng)
+    roll, fills = pick((0, 0, 0, 0.03, 0.06), rng), fill * pick((0, 0, 0.3, 0.7), rng)
     floor = int(rng.integers(50, 60))
 
-    spans = [span for span in _spans(tune.labels) if span[2] != N]
+    spans = [span for span in chord_spans(tune.labels) if span[2] != N]
     pushed = {start for start, _, _ in spans if start - 0.5 in hits}
     notes: list[Note] = []
     for (start, end, label), (_, _, following) in zip(spans, [*spans[1:], *spans[:1]]):
@@ -99,42 +102,30 @@ def comp(tune: Tune, patterns: Patterns, bass: bool, rng: Generator) -> Take:
         strikes = sorted({first, *(hit for hit in hits if first <= hit < last)})
         if style == "stride" and end - start > 1:
             strikes = list(range(start + 1, end, 2))
-        voicing = _voicing(label, _pick(shapes, rng), floor, rng)
+        voicing = _voicing(label, pick(shapes, rng), floor, rng)
         if style == "arpeggio":
             steps = np.arange(start + 0.5, end, 0.5).tolist()
             notes += [Note(at, end, voicing[i % len(voicing)]) for i, at in enumerate(steps)]
             strikes = []
         for at, until in zip(strikes, [*strikes[1:], max(last, end * (style == "stride"))]):
             if rng.random() < 0.3:
-                voicing = _voicing(label, _pick(shapes, rng), floor, rng)
+                voicing = _voicing(label, pick(shapes, rng), floor, rng)
             lifted = min(at + length, until - 0.05)
             notes += [Note(at + i * roll, lifted, pitch) for i, pitch in enumerate(voicing)]
         notes += _bass(style, start, end, label, following, rng)
         notes += _fills(start, end, label, fills, rng)
 
-    swing = _pick((0.5, 0.58, 0.66), rng)
-    notes = [Note(_swung(n.start, swing), _swung(n.end, swing), n.pitch) for n in notes]
+    swing = pick((0.5, 0.58, 0.66), rng)
+    notes = [Note(swung(n.start, swing), swung(n.end, swing), n.pitch) for n in notes]
     tempo = np.exp(rng.uniform(np.log(55), np.log(280)))
-    return humanised(Take(tune, notes, [], steady_times(len(tune), tempo)), rng)
+    return humanised(Take(tune, note_array(notes), [], steady_times(len(tune), tempo)), rng)
 
 
-def block_chords(tune: Tune, rng: Generator) -> Take:
-    """A beginner's chords: every note, in any inversion, sometimes over the root."""
-    notes, rooted = [], rng.random() < 0.6
-    for start, end, label in _spans(tune.labels):
-        if label != N:
-            root, floor = int(ROOT[label]), int(rng.integers(50, 66))
-            pitches = [_above(floor, root + step) for step in _tones(label)]
-            pitches += [_above(34, root)] * rooted
-            notes += [Note(start, end - 0.1, pitch) for pitch in pitches]
-    return humanised(Take(tune, notes, [], steady_times(len(tune), rng.uniform(50, 240))), rng)
-
-
-def _pick(options: Sequence[T], rng: Generator) -> T:
+def pick(options: Sequence[T], rng: Generator) -> T:
     return options[int(rng.random() * len(options))]
 
 
-def _spans(labels: np.ndarray) -> Iterator[tuple[int, int, int]]:
+def chord_spans(labels: np.ndarray) -> Iterator[tuple[int, int, int]]:
     start = 0
     for label, run in groupby(labels.tolist()):
         end = start + len(list(run))
@@ -142,23 +133,23 @@ def _spans(labels: np.ndarray) -> Iterator[tuple[int, int, int]]:
         start = end
 
 
-def _tones(label: int) -> tuple[int, ...]:
+def chord_tones(label: int) -> tuple[int, ...]:
     return QUALITIES[QUALITY_NAMES[QUALITY[label]]]
 
 
-def _above(floor: int, pitch_class: int) -> int:
+def above(floor: int, pitch_class: int) -> int:
     return floor + (pitch_class - floor) % 12
 
 
-def _swung(beat: float, swing: float) -> float:
+def swung(beat: float, swing: float) -> float:
     whole, part = divmod(beat, 1)
     return whole + (2 * swing * part if part < 0.5 else swing + (2 * part - 1) * (1 - swing))
 
 
 def _voicing(label: int, shape: str, floor: int, rng: Generator) -> list[int]:
-    _, third, fifth, *seventh = _tones(label)
+    _, third, fifth, *seventh = chord_tones(label)
     ninths, colours = _COLOURS.get(QUALITY_NAMES[QUALITY[label]], ((0,), (fifth,)))
-    voices = {"1": 0, "3": third, "5": fifth, "9": _pick(ninths, rng), "c": _pick(colours, rng)}
+    voices = {"1": 0, "3": third, "5": fifth, "9": pick(ninths, rng), "c": pick(colours, rng)}
     # A triad has no seventh to show, so that voice takes whichever of its notes is missing.
     voices["7"] = seventh[0] if seventh else 0 if set(shape) & {"5", "c"} else fifth
     steps = [voices[voice] for voice in shape]
@@ -166,7 +157,7 @@ def _voicing(label: int, shape: str, floor: int, rng: Generator) -> list[int]:
         steps.append(fifth)
     pitches = []
     for step in steps:
-        pitches.append(_above(floor, int(ROOT[label]) + step))
+        pitches.append(above(floor, int(ROOT[label]) + step))
         floor = pitches[-1] + 1
     return pitches
 
@@ -174,8 +165,8 @@ def _voicing(label: int, shape: str, floor: int, rng: Generator) -> list[int]:
 def _bass(
     style: str, start: int, end: int, label: int, following: int, rng: Generator
 ) -> list[Note]:
-    root = _above(int(rng.integers(33, 41)), int(ROOT[label]))
-    _, third, fifth, *seventh = _tones(label)
+    root = above(int(rng.integers(33, 41)), int(ROOT[label]))
+    _, third, fifth, *seventh = chord_tones(label)
     other = root + fifth - 12 * (root > 40)
     if style in ("held", "arpeggio", "shell", "tenths"):
         extra = {"shell": [root + [*seventh, fifth][0]], "tenths": [root + 12 + third]}
@@ -190,9 +181,9 @@ def _bass(
             line += [(at, pitch), *[(at + 1.5, pitch)] * (style == "bossa" and at + 2 <= end)]
     elif style in ("walk", "skip"):
         for at in range(start, end):
-            pitch = root + _pick((0, 2, third, third, fifth, fifth, *seventh, 12), rng)
+            pitch = root + pick((0, 2, third, third, fifth, fifth, *seventh, 12), rng)
             if at == end - 1 and rng.random() < 0.7:
-                pitch = _above(root - 5, int(ROOT[following])) + _pick((-1, 1, 2, -5), rng)
+                pitch = above(root - 5, int(ROOT[following])) + pick((-1, 1, 2, -5), rng)
             line.append((at, root if at == start else pitch))
             if style == "skip" and rng.random() < 0.2:
                 line.append((at + 0.5, root))
@@ -206,7 +197,7 @@ def _fills(start: int, end: int, label: int, density: float, rng: Generator) -> 
     notes = []
     for eighth in range(2 * start, 2 * end) if density else ():
         if rng.random() < density:
-            step = _pick((*_tones(label), 2), rng)
-            step += _pick((-1, 1, 2), rng) * (rng.random() < (0.4 if eighth % 2 else 0.1))
-            notes.append(Note(eighth / 2, eighth / 2 + 0.45, _above(71, int(ROOT[label]) + step)))
+            step = pick((*chord_tones(label), 2), rng)
+            step += pick((-1, 1, 2), rng) * (rng.random() < (0.4 if eighth % 2 else 0.1))
+            notes.append(Note(eighth / 2, eighth / 2 + 0.45, above(71, int(ROOT[label]) + step)))
     return notes

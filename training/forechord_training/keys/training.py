@@ -1,116 +1,175 @@
-"""Fits the keyboard listener to real and synthetic playing."""
+"""Fits the keyboard listener to real and synthetic playing, and runs it over whole takes."""
 
-from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn import functional
 
-from forechord.engine.listening.keyboard import CLOSE, EARLY, Keyboard, beat_context
-from forechord_training.corpora.piano import jazzification, pop909_cl
-from forechord_training.corpora.splits import Repertoire, Split, divide
-from forechord_training.corpora.tune import Tune
+from forechord.engine.listening.beat_notes import EARLY, HINDSIGHT, PHASE
+from forechord.theory.alphabet import HORIZON, LABELS
 from forechord_training.fitting import DEVICE, Lesson, digest, fit
-from forechord_training.keys.comping import TRAINED, block_chords, comp
+from forechord_training.keys.examples import Examples
+from forechord_training.keys.material import Material, Mix
 from forechord_training.keys.network import Listener
-from forechord_training.keys.take import Take, humanised
+from forechord_training.keys.take import UNLABELLED
 from forechord_training.optimiser import hidden_matrices
 
+MIX = Mix(
+    pianist=50,
+    collages=95,
+    pop=105,
+    voicings=3,
+    comping=70,
+    solos=25,
+    melodies=50,
+    blues=7,
+    arpeggios=16,
+    guitar=16,
+    plain=12,
+)
+# The real takes are soon learnt by heart, while these go on improving.
+_LAST_MIX = Mix(
+    pianist=22,
+    collages=45,
+    pop=40,
+    voicings=1,
+    comping=10,
+    solos=8,
+    melodies=12,
+    blues=6,
+    arpeggios=4,
+    guitar=8,
+    plain=10,
+    bass_comping=60,
+    blues_shells=10,
+    held_voicings=35,
+)
+_RATE, _LAST_RATE = 4e-3, 1.5e-3
+_CHECKS = Mix(
+    pianist=8,
+    collages=0,
+    pop=10,
+    voicings=1,
+    comping=5,
+    solos=2,
+    melodies=3,
+    blues=1,
+    arpeggios=1,
+    guitar=1,
+    plain=1,
+)
 _RUN = 64  # beats in a training sequence
-_BATCH = 20
-_CHARTS = 4400
-Arrays = list[np.ndarray]
+_BATCH = 12
+_GLIMPSED = 4  # one beat in so many is also read part of the way through
+_GLIMPSE_WEIGHT, _HINDSIGHT_WEIGHT, _GUESS_WEIGHT = 0.3, 1.0, 0.5
 
 
-def real_takes(data: Path, repertoire: Repertoire) -> tuple[Split[Take], Split[Take]]:
-    """POP909-CL and the jazz voicings, each split by tune."""
-    pop, jazz = (
-        divide(takes, repertoire.lots(take.tune for take in takes), test, 0.05)
-        for takes, test in ((list(pop909_cl(data)), 0.1), (list(jazzification(data)), 0.2))
+class Batch(NamedTuple):
+    pool: Examples
+    starts: np.ndarray
+    phases: np.ndarray  # of the glimpses
+
+
+def _batches(pool: Examples, rng: Generator) -> list[Batch]:
+    last = len(pool.labels) - _RUN - HORIZON
+    starts = rng.permutation(np.arange(rng.integers(_RUN), last, _RUN))
+    batches = []
+    for group in np.array_split(starts, max(len(starts) // _BATCH, 1)):
+        shape = (len(group), _RUN // _GLIMPSED)
+        as_it_lands, soon = rng.uniform(-EARLY, 0.03, shape), rng.uniform(0.03, 0.5, shape)
+        batches.append(Batch(pool, group, np.where(rng.random(shape) < 0.35, as_it_lands, soon)))
+    return batches
+
+
+def _entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    return functional.cross_entropy(
+        logits.reshape(-1, LABELS), labels.flatten(), ignore_index=UNLABELLED
     )
-    return pop, jazz
 
 
-def jazz_charts(tunes: Iterable[Tune]) -> list[Tune]:
-    return [tune for tune in tunes if tune.corpus in ("realbook", "bunks-jazz")]
-
-
-def examples(take: Take, rng: Generator) -> Arrays:
-    """Each beat as it looks when it closes, and at one earlier moment, with its label."""
-    keyboard, events, tune = Keyboard(), take.events()[::-1], take.tune
-    features, contexts = [], []
-    beats = zip(take.times.tolist(), np.diff(take.times).tolist(), tune.positions, tune.metres)
-    for start, period, position, metre in beats:
-        keyboard.forget(start - period)
-        glimpse = rng.uniform(-EARLY, 0.03) if rng.random() < 0.35 else rng.uniform(0.03, 0.5)
-        for phase in (glimpse, CLOSE):
-            until = start + phase * period
-            while events and events[-1][0] <= until:
-                time, pitch, velocity = events.pop()
-                if pitch < 0:
-                    keyboard.sustain(velocity > 0, time)
-                else:
-                    (keyboard.press if velocity else keyboard.release)(pitch, time)
-            features.append(keyboard.features(start, period, until).astype(np.float16))
-            contexts.append(beat_context(phase, period, position, metre))
-    pairs = (np.array(features), np.array(contexts))
-    return [*(array.reshape(len(tune), 2, *array.shape[1:]) for array in pairs), tune.labels]
-
-
-def _synthetic(charts: Sequence[Tune], count: int, rng: Generator) -> Iterable[Take]:
-    for index in rng.integers(len(charts), size=count):
-        tune = charts[index].excerpt(4 * int(rng.integers(len(charts[index]) // 8 + 1)), 2 * _RUN)
-        plain = rng.random() < 0.06
-        yield block_chords(tune, rng) if plain else comp(tune, TRAINED, rng.random() < 0.4, rng)
-
-
-def _pool(takes: Iterable[Take], rng: Generator) -> Arrays:
-    return [np.concatenate(part) for part in zip(*(examples(take, rng) for take in takes))]
-
-
-def _runs(pool: Arrays, rng: Generator) -> list[np.ndarray]:
-    starts = rng.permutation(np.arange(rng.integers(_RUN), len(pool[2]) - _RUN, _RUN))
-    return np.array_split(starts[:, None] + np.arange(_RUN), max(len(starts) // _BATCH, 1))
-
-
-def _loss(network: Listener, pool: Arrays, beats: np.ndarray) -> Tensor:
-    features, context, labels = (torch.tensor(array[beats], device=DEVICE) for array in pool)
-    device = DEVICE.type
-    features = features.to(
-        torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
+def _loss(network: Listener, batch: Batch) -> Tensor:
+    beats = batch.starts[:, None] + np.arange(_RUN + HORIZON)
+    notes, contexts = (
+        torch.tensor(array[beats[:, :_RUN]], device=DEVICE).float()
+        for array in (batch.pool.notes, batch.pool.contexts)
     )
-    closed = network.encode(features[:, :, 1], context[:, :, 1])
+    labels = torch.tensor(batch.pool.labels[beats], device=DEVICE)
+    now, coming = labels[:, :_RUN], labels[:, 1:].unfold(1, HORIZON, 1)
+
+    closed = network.encode(notes, contexts)
     past = network.pasts(closed)
-    some = slice(int(beats[0, 0]) % 3, None, 3)
-    early = network.read(network.encode(features[:, some, 0], context[:, some, 0]), past[:, some])
-    loss = cross_entropy(network.read(closed, past).flatten(0, 1), labels.flatten())
-    return loss + 0.4 * cross_entropy(early.flatten(0, 1), labels[:, some].flatten())
+    judged = network.judged(closed, past)
+    again = network.hindsight(judged.reshape(-1, HINDSIGHT + 1, *judged.shape[2:]))
+
+    some = slice(int(batch.starts[0]) % _GLIMPSED, None, _GLIMPSED)
+    early = contexts[:, some].clone()
+    early[..., PHASE] = torch.tensor(batch.phases, device=DEVICE)
+    glimpsed = network.judged(network.encode(notes[:, some], early), past[:, some])
+    return (
+        _entropy(network.reading(judged), now)
+        + _HINDSIGHT_WEIGHT * _entropy(again, now)
+        + _GUESS_WEIGHT * _entropy(network.guesses(judged[:, some]), coming[:, some])
+        + _GLIMPSE_WEIGHT * _entropy(network.reading(glimpsed), now[:, some])
+    )
 
 
-def train(data: Path, repertoire: Repertoire, epochs: int, seed: int, runs: Path) -> Listener:
-    rng = np.random.default_rng(seed)
-    charts, (pop, jazz) = repertoire.split(), real_takes(data, repertoire)
-    real = [humanised(take, rng) if rng.random() < 0.4 else take for take in pop.train]
-    real += [humanised(take, rng) for take in jazz.train]
-    pool = _pool([*real, *_synthetic(jazz_charts(charts.train), _CHARTS, rng)], rng)
-    synthetic = _synthetic(jazz_charts(charts.validation), 120, rng)
-    checks = _pool([*pop.validation, *jazz.validation, *synthetic], rng)
-    check_runs = _runs(checks, rng)
+def train(material: Material, validation: Material, epochs: int, seed: int, runs: Path) -> Listener:
+    """A quarter as many epochs again follow, of the last mixture."""
+    network = train_on(material, validation, MIX, epochs, seed, runs)
+    first = deepcopy(network.state_dict())
+    _fit(network, material, validation, _LAST_MIX, -(-epochs // 4), _LAST_RATE, seed + 1, runs)
+    # Half way between the two keeps most of what each is best at.
+    last = network.state_dict()
+    network.load_state_dict({name: (first[name] + last[name]) / 2 for name in last})
+    return network
+
+
+def train_on(
+    material: Material, validation: Material, mix: Mix, epochs: int, seed: int, runs: Path
+) -> Listener:
     torch.manual_seed(seed)
     network = Listener()
+    _fit(network, material, validation, mix, epochs, _RATE, seed, runs)
+    return network
+
+
+def _fit(
+    network: Listener,
+    material: Material,
+    validation: Material,
+    mix: Mix,
+    epochs: int,
+    rate: float,
+    seed: int,
+    runs: Path,
+) -> None:
+    rng = np.random.default_rng(seed)
+    checks = _batches(validation.draw(_CHECKS, rng), rng)
     lesson = Lesson(
         name="keys",
-        data=digest(pool[0][::101], pool[2]),
-        batches=lambda rng: _runs(pool, rng),
-        loss=lambda beats: _loss(network, pool, beats),
-        validate=lambda: float(np.mean([float(_loss(network, checks, run)) for run in check_runs])),
+        data=digest(np.array(mix), *(labelled.take.tune.labels for labelled in material.pianist)),
+        batches=lambda rng: _batches(material.draw(mix, rng), rng),
+        loss=lambda batch: _loss(network, batch),
+        validate=lambda: float(np.mean([float(_loss(network, batch)) for batch in checks])),
         epochs=epochs,
-        rate=4e-3,
-        decay=0.15,
+        rate=rate,
+        decay=0.1,
         matrices=hidden_matrices(network),
     )
     fit(network, lesson, seed, runs)
-    return network
+
+
+@torch.no_grad()
+def readings(network: Listener, beats: Examples) -> np.ndarray:
+    """[beat, row, label]: what `ListenerStep` gives as each beat of one take closes."""
+    encoded = network.encode(torch.tensor(beats.notes).float(), torch.tensor(beats.contexts))[None]
+    judged = network.judged(encoded, network.pasts(encoded))[0]
+    windows = functional.pad(judged, (0, 0, 0, 0, HINDSIGHT, 0)).unfold(0, HINDSIGHT + 1, 1)
+    past = network.hindsight(windows.permute(0, 3, 1, 2))[:, :-1]
+    rows = torch.cat([past, network.reading(judged)[:, None], network.guesses(judged)], 1)
+    return rows.softmax(-1).numpy()
