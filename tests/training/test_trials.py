@@ -3,11 +3,9 @@ import re
 import numpy as np
 
 from forechord.engine.events import Settled
-from forechord.theory.alphabet import ROOT
 from forechord_training.corpora.chords import READERS
 from forechord_training.corpora.tune import Tune
 from forechord_training.keys.comping import TRAINED, UNSEEN, comp
-from forechord_training.keys.training import examples
 from forechord_training.trials.keys import key_inputs, template_labels
 from forechord_training.trials.playing import only, play
 from support import KETTLE, TRAM, corpus, forechord, parts
@@ -26,13 +24,6 @@ def test_the_listener_beats_templates_on_new_comping():
     ]
     templates = np.array([template_labels(take) for take in takes])
     assert (templates == TUNE.labels).mean() < 0.9 < (np.array(heard) == TUNE.labels).mean()
-
-
-def test_training_examples_line_up_with_their_labels():
-    rng = np.random.default_rng(0)
-    features, _, labels = examples(comp(TUNE, TRAINED._replace(basses=["held"]), True, rng), rng)
-    fingered_low = features[:, 1, :, 0]
-    assert (fingered_low.argmax(1) == ROOT[labels]).mean() > 0.9
 
 
 def test_evaluate_book():

@@ -15,7 +15,8 @@ import torch
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-from forechord.formats.model import MANIFEST_KEY, MODEL_FORMAT
+from forechord.formats.files import write_new
+from forechord.formats.model import MANIFEST_KEY, model_format
 from forechord.theory.alphabet import HARTE
 
 _SMALLEST_PACKED = 4096
@@ -47,7 +48,7 @@ def export(
     model = _simplified(onnx.load_from_string(buffer.getvalue()), dict(module.named_parameters()))
     _pack(model.graph, packed)
     described = {
-        "format": MODEL_FORMAT,
+        "format": model_format(manifest["kind"]),
         "labels": HARTE[: manifest.get("alphabet", 169)],
         **manifest,
     }
@@ -61,9 +62,7 @@ def export(
         for got, wanted in zip(outputs, expected if isinstance(expected, tuple) else [expected]):
             np.testing.assert_allclose(got, wanted, rtol=TOLERANCE, atol=TOLERANCE)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(path.name + ".partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    write_new(path, content, replace=True)
 
 
 def _simplified(model: onnx.ModelProto, weights: Mapping[str, Tensor]) -> onnx.ModelProto:

@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from forechord.engine.listening.keyboard import CONTEXT, FEATURES
+from forechord.assembly import load_forecaster
+from forechord.formats.files import write_new
 from forechord.formats.style import SHIPPED_STYLES, style_bytes
 from forechord.harmoniser.chain import build_chain
 from forechord.harmoniser.default import CHUNK
@@ -24,11 +25,14 @@ from forechord_training.corpora.splits import Repertoire
 from forechord_training.corpora.tune import Tune
 from forechord_training.export import export, load_weights
 from forechord_training.keys import training as keys
-from forechord_training.keys.network import RECURRENT, ListenerStep
+from forechord_training.keys.examples import examples as beats_of
+from forechord_training.keys.material import CORPORA, Material
+from forechord_training.keys.network import ListenerStep
 from forechord_training.melody import training as melody
 from forechord_training.melody.network import Committee, FilterStep
 from forechord_training.paper.training import Trainer
 from forechord_training.paper.windows import windows_of
+from forechord_training.pooling import training as pooling
 from forechord_training.recall import training as recall
 from forechord_training.recall.network import Recall, RecallStep
 from forechord_training.recall.performances import as_written
@@ -93,14 +97,28 @@ class Recipe:
         export(network, examples, (["past"], ["chords"]), manifest, self.out)
 
     def keys(self) -> None:
-        step = ListenerStep(
-            keys.train(self.data, self.repertoire, self.epochs, self.seed, self.runs)
-        )
-        shapes = [(12, FEATURES), (CONTEXT,), (1, 12, RECURRENT), (1, 12, RECURRENT)]
-        examples = [[torch.rand(shape) ** 4 for shape in shapes] for _ in range(8)]
-        manifest = self._manifest("keys", keys.jazz_charts(self.repertoire.split().train))
-        manifest["data"] = ["pop909-cl", "chord-jazzification", *manifest["data"]]
-        export(step, examples, (step.INPUTS, step.OUTPUTS), manifest, self.out)
+        material, validation = Material.load(self.data, self.repertoire)
+        listener = keys.train(material, validation, self.epochs, self.seed, self.runs)
+        step, beats = ListenerStep(listener), beats_of(material.pianist[0].take)
+        state, examples = step.blank_state(), []
+        for notes, context in zip(beats.notes[:40], beats.contexts):
+            examples.append((torch.tensor(notes).float(), torch.tensor(context), *state))
+            with torch.no_grad():
+                _, *state = step(*examples[-1])
+        manifest = self._playing_manifest("keys", material)
+        export(step, examples[::-5], (step.INPUTS, step.OUTPUTS), manifest, self.out)
+
+    def pooling(self) -> None:
+        material, validation = Material.load(self.data, self.repertoire)
+        forecaster = load_forecaster("recall", 169)
+        pool, checks = pooling.heard_lessons(material, validation, forecaster, self.seed, self.runs)
+        network = pooling.train(pool, checks, self.epochs, self.seed, self.runs)
+        examples = [[x[0].cpu() for x in pooling.tensors([item])[:-1]] for item in checks[::50]]
+        manifest = self._playing_manifest("pooling", material)
+        export(network, examples, (network.INPUTS, network.OUTPUTS), manifest, self.out)
+
+    def _playing_manifest(self, kind: str, material: Material) -> dict[str, Any]:
+        return self._manifest(kind, []) | {"data": CORPORA, "tunes": len(material.pianist)}
 
     def melody(self) -> None:
         """Writes both networks and both styles into the folder `out`."""
@@ -120,7 +138,8 @@ class Recipe:
                 "tunes": len(scores),
             }
             style = Style(manifest, count_tables(scores, artists))
-            (self.out / f"style-{genre}.npz").write_bytes(style_bytes(manifest, style.tables))
+            content = style_bytes(manifest, style.tables)
+            write_new(self.out / f"style-{genre}.npz", content, replace=True)
         about["data"] = sorted({corpus for corpora in SOURCES.values() for corpus in corpora})
         rows, strengths, _ = melody.beats_of(max(scores, key=lambda score: len(score.melody)))
         inputs = (whole_features(rows, strengths), contexts(strengths, 0))

@@ -30,7 +30,7 @@ def fingerprints(
     return {
         "model": _of_files([model]),
         "style": _of_files([Path(style), *styles]),
-        "listener": _of_files([SHIPPED / "keys.onnx", SHIPPED / "melody.onnx"]),
+        "listener": _of_files([SHIPPED / f"{x}.onnx" for x in ("keys", "melody", "pooling")]),
         "book": _of_files(file for path in book for file in chart_files(path)),
         "set list": _of_files([set_list] if set_list else []),
     }

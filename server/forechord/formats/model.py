@@ -10,11 +10,14 @@ import forechord_models
 from forechord.errors import ForechordError
 from forechord.formats.files import MEGABYTE, read_bytes
 
-MODEL_FORMAT = 1
 MANIFEST_KEY = "forechord"
 SHIPPED = Path(forechord_models.__file__).parent
 SHIPPED_STYLES = ("jazz", "rock")
 LARGEST_MODEL = 64 * MEGABYTE
+
+
+def model_format(kind: str) -> int:
+    return 2 if kind == "keys" else 1
 
 
 class Model:
@@ -33,10 +36,12 @@ class Model:
             raise ForechordError(
                 f"{path} is damaged or is not a forechord model; make one with forechord train"
             ) from error
-        if version > MODEL_FORMAT:
+        if version > model_format(self.kind):
             raise ForechordError(f"{path} is in model format {version}; upgrade forechord")
         if self.kind not in kinds:
             raise ForechordError(f"{path} is a {self.kind!r} model; give a {kinds[0]} model")
+        if version < model_format(self.kind):
+            raise ForechordError(f"{path} is an older kind of listener; run: forechord train keys")
         self._names = [item.name for item in self._session.get_inputs()]
         self._outputs = [item.name for item in self._session.get_outputs()]
         self.shapes = [tuple(item.shape) for item in self._session.get_inputs()]

@@ -60,6 +60,12 @@ def perform(tune: Tune, others: Sequence[Tune], rng: Generator) -> Performance:
     return Performance(frames_of(played, positions, rows[:, _METRE]), truth, rows[:, _KEYS])
 
 
+def jammed(tune: Tune, rng: Generator) -> Tune:
+    """Several choruses, perhaps with an intro, a change of key or a lost bar."""
+    rows = _jam(_rows(tune), rng)[:LONGEST]
+    return Tune(tune.title, tune.corpus, rows[:, _LABEL], rows[:, _POSITION], rows[:, _METRE])
+
+
 def _rows(tune: Tune) -> np.ndarray:
     keys = np.full(len(tune), sum(1 << key for key in tune.keys))
     return np.stack([tune.labels, tune.positions, tune.metres, keys], 1)

@@ -10,8 +10,8 @@ from forechord.offline import Timed
 from forechord.report.tables import table
 from forechord.theory.alphabet import ROOT, N, chroma
 from forechord_training.keys.comping import UNSEEN, comp
-from forechord_training.keys.take import Take
-from forechord_training.keys.training import real_takes
+from forechord_training.keys.material import written_takes
+from forechord_training.keys.take import Take, lifts
 from forechord_training.trials.playing import Scores, Trial, as_symbols, clock, joined, play
 
 _SOON = 0.1  # seconds after the beat
@@ -19,18 +19,21 @@ _SOON = 0.1  # seconds after the beat
 
 def key_inputs(take: Take) -> list[Timed]:
     tempo = (float(take.times[0]) - 1, events.Tempo(60 / float(take.times[1] - take.times[0])))
-    notes = [
-        (t, events.Sustain(v > 0) if pitch < 0 else events.KeyNote(pitch, v))
-        for t, pitch, v in take.events()
-    ]
-    return [tempo, *notes, *clock(take.tune, take.times.tolist())]
+    spans = zip(take.seconds(take.notes["start"]), take.seconds(lifts(take.notes)))
+    pedal = zip(take.seconds([at for at, _ in take.pedal]), take.pedal)
+    releases: list[Timed] = [(time, events.Sustain(down)) for time, (_, down) in pedal]
+    strikes: list[Timed] = []
+    for (start, end), (_, _, pitch, velocity, bass) in zip(spans, take.notes.tolist()):
+        strikes.append((start, events.KeyNote(pitch, velocity, bass)))
+        releases.append((end, events.KeyNote(pitch, 0, bass)))
+    return [tempo, *releases, *strikes, *clock(take.tune, take.times.tolist())]
 
 
 def template_labels(take: Take) -> np.ndarray:
     """The best cosine match to each beat's notes, with a bonus for the lowest as root."""
     beats = len(take.tune)
     weights, lowest = np.zeros((beats, 12)), np.full(beats, 128)
-    for start, end, pitch in take.notes:
+    for start, end, pitch, *_ in take.notes.tolist():
         for beat in range(max(int(start), 0), min(int(end) + 1, beats)):
             if (sounding := min(end, beat + 1) - max(start, beat)) > 0.1:
                 weights[beat, pitch % 12] += sounding
@@ -73,7 +76,7 @@ def _row(
 
 
 def keys(trial: Trial) -> Iterator[str]:
-    pop, voicings = map(trial.unseen, real_takes(trial.data, trial.repertoire))
+    pop, voicings = map(trial.unseen, written_takes(trial.data, trial.repertoire))
     rng, charts = np.random.default_rng(trial.seed), trial.jazz()[:150]
     rooted, rootless = (
         [comp(tune, UNSEEN, bass, rng) for tune in charts] for bass in (True, False)

@@ -1,0 +1,131 @@
+"""The evidence of the last 512 beats, and how well the present matches each earlier moment."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from forechord.engine.evidence import Evidence
+from forechord.engine.frames import LONGEST_LAG
+from forechord.theory.alphabet import HORIZON, LABELS, TRANSPOSED
+from forechord.theory.families import BY_FAMILY, FAMILIES
+
+CANDIDATES = 16
+DECAYS = np.array([0.6, 0.85, 0.95, 0.988], np.float32)  # from a bar's memory to a chorus's
+LAGS = np.arange(1, LONGEST_LAG + 1)
+LAG_KINDS = 76
+FEATURES = 2 * len(DECAYS) + 4
+_MISREAD = 0.25  # how often the same passage is heard as different chords
+_HABIT = 0.99  # the decay of how common each chord is, since sharing a common one says little
+_RANKING = np.array([0.1, 0.3, 0.5, 0.9], np.float32)  # each trace's say in choosing candidates
+_OTHER_KEY = 0.35  # the handicap of a match in another key, of which there are eleven
+_FORM_BARS = (2, 4, 8, 12, 16, 24, 32)
+_STEPS = np.arange(HORIZON + 1)
+_MOVED = TRANSPOSED[:, :FAMILIES]  # families are numbered like the major and minor triads
+_MOVED_BACK = TRANSPOSED[-np.arange(12)]
+
+
+class Recollection(NamedTuple):
+    """The earlier moments that are most like the present."""
+
+    features: np.ndarray  # [candidate, feature]
+    kinds: np.ndarray  # [candidate]: the sort of lag
+    votes: np.ndarray  # [candidate, this beat and each step, label]: what was heard there
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """Rows are counted in beats ago. A beat with no evidence is a row of zeros."""
+
+    chances: np.ndarray  # [beats ago, label]
+    families: np.ndarray  # [beats ago, family]
+    traces: np.ndarray  # [decay, shift, lag]: running means of the log odds of a match
+    support: np.ndarray  # [decay, lag]: how much of each mean rests on evidence
+    common: np.ndarray  # [family]
+    beats: int = 0
+
+    def after(self, evidence: Evidence | None) -> "Memory":
+        chances, families = np.empty_like(self.chances), np.empty_like(self.families)
+        chances[1:], families[1:] = self.chances[:-1], self.families[:-1]
+        if evidence is None:
+            chances[0] = families[0] = 0
+            return Memory(chances, families, self.traces, self.support, self.common, self.beats + 1)
+        chances[0], fresh = evidence.chances, 1
+        if evidence.hindsight is not None:
+            fresh += len(evidence.hindsight)
+            # A chord that was certain stays so, and silence stays silence.
+            surest = chances[1:fresh].max(1, keepdims=True)
+            np.copyto(chances[1:fresh], evidence.hindsight[::-1], where=(surest > 0) & (surest < 1))
+        families[:fresh] = chances[:fresh] @ BY_FAMILY
+        heard = families[1:].sum(1)
+        odds = (families[0] / self.common)[_MOVED] @ families[1:].T
+        matches = np.log(_MISREAD + (1 - _MISREAD) * odds) * heard
+        rates = 1 - DECAYS[:, None]
+        return Memory(
+            chances,
+            families,
+            self.traces + rates[..., None] * (matches - self.traces),
+            self.support + rates * (heard - self.support),
+            _HABIT * self.common + (1 - _HABIT) * (families[0] + 1 / FAMILIES) / 2,
+            self.beats + 1,
+        )
+
+    def likeness(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each lag: how like the latest beat it is, from 0 to 1, and if both were heard."""
+        roots, shifts = np.sqrt(self.families), self._fits().argmax(0)
+        alike = (roots[0][_MOVED] @ roots[1:].T)[shifts, LAGS - 1]
+        return alike, self.families[1:].any(1) & self.families[0].any()
+
+    def _fits(self) -> np.ndarray:
+        """[shift, lag]."""
+        fits = (_RANKING @ self.traces.reshape(len(DECAYS), -1)).reshape(12, -1)
+        fits[1:] -= _OTHER_KEY
+        return fits
+
+    def recollect(self, metre: int) -> Recollection:
+        fits, (kinds, bonus) = self._fits(), _lag_priors(metre)
+        # A lag that reaches just past the first beat says that the tune is about to start again.
+        scores = np.where(self.beats + HORIZON > LAGS, fits.max(0) + bonus, -np.inf)
+        chosen = np.argpartition(-scores, CANDIDATES)[:CANDIDATES]
+        lags, shifts = LAGS[chosen], fits[:, chosen].argmax(0)
+        since_the_top = self.beats - lags
+        features = np.stack(
+            [
+                *self.traces[:, shifts, chosen],
+                *self.support[:, chosen],
+                shifts > 0,
+                lags / LONGEST_LAG,
+                np.exp(-since_the_top.clip(0) / 24),
+                lags / (self.beats + HORIZON),
+            ],
+            1,
+            dtype=np.float32,
+        )
+        # A lag shorter than the horizon wraps round, as a vamp does.
+        ago = np.where(_STEPS > 0, -_STEPS % lags[:, None], lags[:, None])
+        votes = self.chances[ago]
+        for index in np.flatnonzero(shifts):
+            votes[index] = votes[index][:, _MOVED_BACK[shifts[index]]]
+        return Recollection(features, kinds[chosen], votes)
+
+
+@cache
+def blank_memory() -> Memory:
+    return Memory(
+        np.zeros((LONGEST_LAG + 1, LABELS), np.float32),
+        np.zeros((LONGEST_LAG + 1, FAMILIES), np.float32),
+        np.zeros((len(DECAYS), 12, LONGEST_LAG), np.float32),
+        np.zeros((len(DECAYS), LONGEST_LAG), np.float32),
+        np.full(FAMILIES, 1 / FAMILIES, np.float32),
+    )
+
+
+@cache
+def _lag_priors(metre: int) -> tuple[np.ndarray, np.ndarray]:
+    """The kind of each lag, and its head start: music repeats in whole bars, and in fours."""
+    bars, spare = np.divmod(LAGS, metre)
+    whole = spare == 0
+    kinds = np.where(whole, np.where(bars <= 64, bars, 65 + bars % 8), 73 + spare % 2)
+    bonus = whole * (0.3 + 0.1 * (bars % 2 == 0) + 0.1 * (bars % 4 == 0) + 0.1 * (bars % 8 == 0))
+    return kinds, bonus + 0.15 * (whole & np.isin(bars, _FORM_BARS)) - 1e-5 * LAGS
