@@ -9,7 +9,7 @@ import numpy as np
 from forechord.engine.book.index import Index
 from forechord.engine.book.set_list import tunes_listed
 from forechord.engine.book.titles import Titles
-from forechord.engine.outlook import REST
+from forechord.engine.observation import REST
 from forechord.errors import ForechordError
 from forechord.theory.alphabet import QUALITY, ROOT, reduction
 from forechord.theory.score import Chart, beat_pitches

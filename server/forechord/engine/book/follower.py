@@ -1,242 +1,166 @@
 """Follows the playing through the book: a beam over tune, key and place, beside "none of them".
 
-Only a few hundred guesses are carried. When the playing changes chord, the index proposes
-places that end the same way, and each is scored back over the recent beats as if it had been
-carried all along.
+Only a few hundred guesses are carried, and the index proposes new ones as the chords change. So
+the cost of a beat hardly grows with the book.
 """
 
-from functools import cache
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from forechord.engine.book.book import TRIAD, Book
+from forechord.engine.book.book import Book
+from forechord.engine.book.guesses import NO_GUESSES, Guesses
+from forechord.engine.book.odds import Past, fit, same_triad
+from forechord.engine.book.proposals import proposals
 from forechord.engine.events import Match
-from forechord.engine.outlook import REST, Observation
+from forechord.engine.observation import REST, Observation
 from forechord.errors import ForechordError
-from forechord.theory.alphabet import HORIZON, LABELS, ROOT, TRANSPOSED
+from forechord.theory.alphabet import HORIZON, LABELS, TRANSPOSED
 
-_BEAM = 400
-_WINDOW = 24  # beats over which a new guess is scored
-_FAITHFUL = 0.88  # the chance that a change is played as written
-_SUBSTITUTED, _ANY_CHORD = 0.3, 0.01  # the share of misses that are musical; the chance of another
-_CAUTION = 0.85  # many tunes share a turn of phrase, so the evidence counts for less than it seems
-_LEAVE, _JUMP = (
-    0.002,
-    0.01,
-)  # the chance, each beat, of leaving the chart; each bar, of a jump in it
-_OPENS_AT_TOP, _OPENS_ELSEWHERE = 0.3, 0.03
-_STARTS_AT_TOP, _STARTS_ELSEWHERE = 0.003, 0.0003
-_SECOND_TIME = 0.3  # the chart's say, once the band has shown how it plays the passage
+# The chance, each beat, that the band leaves the chart for no tune in the book.
+_LEAVE, _LEAVE_IF_CUED = 0.002, 0.00001
+_JUMP = 0.01  # the chance, each bar, of a jump in the chart
+_NEW_KEY = 0.005  # the chance that a chorus starts in another key
+_LATE_START = 0.3  # the chance that a cued tune starts with its first chord, after empty bars
+_TRUST_RATE = 0.12  # how far each certain change moves the trust in a guess
+_LEAST_TRUST_IF_CUED = 0.92
+# Once the band has shown how it plays a passage, recall overrules the chart unless it gives the
+# chart's chord this share of its favourite's chance. The last is for the beat being heard.
+_OVERRULED_IF_CERTAIN, _OVERRULED_IF_CUED, _OVERRULED_IN_DOUBT = 0.2, 0.04, 0.01
+_OVERRULED_NOW = 0.05
 _NAMED = 0.5
-_AHEAD = np.arange(1, HORIZON + 1)
+_STEPS = np.arange(HORIZON + 1)
 
 
-class Guesses(NamedTuple):
-    places: np.ndarray
-    shifts: np.ndarray
-    weights: np.ndarray  # what they leave of 1 belongs to no tune
-    trust: np.ndarray  # how closely the band has kept to each
-    ages: np.ndarray
-
-    def take(self, chosen: np.ndarray) -> "Guesses":
-        return Guesses(*(column[chosen] for column in self))
-
-
-class PastBeat(NamedTuple):
-    label: int
-    played: bool
-    melody: int
-    chance: float  # of the chord, by the forecaster
-    surprise: float = 1.0  # of the beat, by all guesses together, relative to the forecaster
-
-
-def _fresh(places: np.ndarray, shifts: np.ndarray, weights: np.ndarray) -> Guesses:
-    return Guesses(places, shifts, weights, np.full(len(places), 0.9), np.zeros(len(places), int))
-
-
-_NONE = _fresh(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
-
-
-@cache
-def _family() -> np.ndarray:
-    """Which labels share a root and a triad."""
-    return ((ROOT[:, None] == ROOT) & (TRIAD[:, None] == TRIAD)).astype(np.float32)
-
-
-@cache
-def _likeness() -> np.ndarray:
-    return (0.9 * np.eye(LABELS) + 0.04 * _family()).astype(np.float32)
-
-
+@dataclass(frozen=True, slots=True)
 class Follower:
-    def __init__(
-        self,
-        book: Book,
-        guesses: Guesses = _NONE,
-        history: tuple[PastBeat, ...] = (),
-        beats: int = 0,
-        deaf: int = 0,
-    ) -> None:
-        self._book, self._guesses, self._history, self._beats = book, guesses, history, beats
-        self._deaf = deaf  # beats to go before a jump lands
+    book: Book
+    guesses: Guesses = NO_GUESSES
+    past: Past = field(default_factory=Past)
+    beats: int = 0
+    deaf: int = 0  # beats to go before a jump lands
+    cued: int | None = None  # the tune that the player has named
+    awaited: bool = False  # nothing has been heard since it was cued
 
-    def after(self, seen: Observation, chance: float) -> "Follower":
-        book, old = self._book, self._guesses
-        beat = PastBeat(seen.label, seen.played and not self._deaf, seen.melody, max(chance, 0.003))
-        history = (*self._history[-_WINDOW:], beat._replace(melody=REST) if self._deaf else beat)
-        guesses = old._replace(places=book.moved(old.places, 1), weights=old.weights * (1 - _LEAVE))
-        if seen.position == 1 and not self._deaf:
-            guesses = self._with_jumps(guesses)
-        odds, fresh, same = self._odds(guesses.places, guesses.shifts, history, 1)
-        weights = guesses.weights * odds[:, 0]
-        total = float(1 - guesses.weights.sum() + weights.sum())
-        trust = guesses.trust + 0.12 * fresh[:, 0] * (same[:, 0] - guesses.trust)
-        guesses = Guesses(guesses.places, guesses.shifts, weights / total, trust, guesses.ages + 1)
-        history = (*history[:-1], history[-1]._replace(surprise=total))
-        if not self._deaf:
-            guesses = _merged(guesses, self._proposals(history))
-        return Follower(book, guesses, history, self._beats + 1, max(self._deaf - 1, 0))
+    @property
+    def sure(self) -> float:
+        if self.cued is None:
+            return 0
+        return min(self.guesses.weights[self._is_cued(self.guesses)].sum(), 1)
 
-    def _with_jumps(self, guesses: Guesses) -> Guesses:
-        """The best guess may go to any bar of its tune: a vamp, a tag, a skipped section."""
-        if not len(guesses.weights) or guesses.weights.max() < 0.3:
+    def _is_cued(self, guesses: Guesses) -> np.ndarray:
+        return self.book.tunes[guesses.places] == self.cued
+
+    def after(self, seen: Observation, expected: np.ndarray) -> "Follower":
+        guesses = replace(
+            self.guesses,
+            places=self.book.moved(self.guesses.places, 1),
+            ages=self.guesses.ages + 1,
+        )
+        if self.deaf:
+            seen = replace(seen, evidence=None, melody=REST)
+        elif seen.evidence and seen.evidence.bare and self.sure > _NAMED:
+            # A blues scale alone would pass for the relative major.
+            seen = replace(seen, evidence=None)
+        past, news = self.past.after(seen, expected)
+        if not seen.silent:
+            guesses, surprise = self._weighed(self._strayed(guesses, seen), news)
+            past = past.with_surprise(surprise)
+            guesses = guesses.merged(proposals(self.book, past, self.beats, self.cued))
+        awaited, deaf = self.awaited and seen.silent, max(self.deaf - 1, 0)
+        return Follower(self.book, guesses, past, self.beats + 1, deaf, self.cued, awaited)
+
+    def _strayed(self, guesses: Guesses, seen: Observation) -> Guesses:
+        """With the ways in which the band may have left its place since the last beat."""
+        guesses = guesses.scaled(1 - np.where(self._is_cued(guesses), _LEAVE_IF_CUED, _LEAVE))
+        if self.awaited and self.beats and self.cued is not None:
+            # Those bars may have been a count-in. A chord on the last beat of one is a pickup.
+            place = -1 if seen.position == seen.metre else seen.position - 1
+            top = self.book.moved(np.full(len(guesses), self.book.tops[self.cued]), place)
+            late = replace(guesses, places=top, ages=0 * guesses.ages)
+            return guesses.scaled(1 - _LATE_START).joined(late.scaled(_LATE_START))
+        if seen.position != 1 or not len(guesses) or guesses.weights.max() < 0.3:
             return guesses
+        return guesses.scaled(1 - _JUMP).joined(self._jumps(guesses))
+
+    def _jumps(self, guesses: Guesses) -> Guesses:
+        """The best guess may go to any bar of its tune, for a vamp or a tag, or to a new key."""
         best = guesses.weights.argmax()
-        bars = self._book.bars_of(self._book.tunes[guesses.places[best]])
-        jumps = guesses.take(np.full(len(bars), best))
+        tune = self.book.tunes[guesses.places[best]]
+        bars = self.book.bars_of(tune)
+        jumps = guesses.take(np.full(len(bars), best)).scaled(_JUMP / len(bars))
         # A vamp in the first chorus does not show how the band plays the rest.
-        first_time = jumps.ages < self._book.lengths[self._book.tunes[bars]]
-        ages = np.where(first_time, bars - bars[0], jumps.ages)
-        jumps = jumps._replace(places=bars, weights=jumps.weights * _JUMP / len(bars), ages=ages)
-        return _joined(guesses._replace(weights=guesses.weights * (1 - _JUMP)), jumps)
+        ages = np.where(jumps.ages <= self.book.lengths[tune], bars - bars[0] + 1, jumps.ages)
+        jumps = replace(jumps, places=bars, ages=ages)
+        if guesses.places[best] != bars[0]:
+            return jumps
+        moved = guesses.take(np.full(11, best)).scaled(_NEW_KEY / 11)
+        moved = replace(moved, shifts=(moved.shifts + np.arange(1, 12)) % 12)
+        return jumps.scaled(1 - _NEW_KEY / _JUMP).joined(moved)
 
-    def _odds(
-        self, places: np.ndarray, shifts: np.ndarray, history: tuple[PastBeat, ...], count: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """[guess, beats ago]: how much better each guess explains a beat than the forecaster did,
-        whether a chord changed on it, and whether the chord was the chart's."""
-        book = self._book
-        padded = (*history[: -count - 2 : -1], PastBeat(LABELS - 1, False, REST, 1))[: count + 1]
-        labels, played, melody, chances, _ = map(np.array, zip(*padded))
-        trail = book.moved(places[:, None], -np.arange(count + 1))
-        written = TRANSPOSED[shifts[:, None], book.labels[trail]]
-        same = written[:, :-1] == labels[:-1]
-        fresh = ((written[:, :-1] != written[:, 1:]) | (labels[:-1] != labels[1:])) & played[:-1]
-        # A wrong chord is one slip, however long it is held.
-        faith = np.where(fresh, _FAITHFUL, np.where(same, 0.98, 0.1) * played[:-1])
-        likeness = np.where(fresh, _likeness()[written[:, :-1], labels[:-1]], same)
-        # A chord that misses the chart but suits the music points to another tune, not to a slip.
-        slip = np.where(
-            fresh, _SUBSTITUTED + (1 - _SUBSTITUTED) * np.minimum(_ANY_CHORD / chances[:-1], 1), 1
-        )
-        odds = (faith * likeness / chances[:-1] + (1 - faith) * slip) ** _CAUTION
-        if (melody[:-1] != REST).any():
-            pitches = book.pitches[trail[:, 1:]]
-            hit = ((pitches + shifts[:, None]) % 12 == melody[:-1]) & (pitches != REST)
-            sung = np.where(hit, np.where(melody[:-1] == melody[1:], 1.3, 4.0), 0.35)
-            # Over played chords, a line that is not the tune is a solo, and tells nothing.
-            sung = np.where(played[:-1], 0.8 + 0.2 * sung, sung)
-            odds *= np.where(
-                (melody[:-1] != REST) & book.with_melody[book.tunes[places], None], sung, 1
-            )
-        return odds, fresh, same
+    def _weighed(self, guesses: Guesses, news: Past) -> tuple[Guesses, float]:
+        """By the latest beat; and its log odds, by all of them together."""
+        count = max(len(news.beats) - 1, 1)
+        found = fit(self.book, guesses.places, guesses.shifts, news, count, self.cued)
+        weights = guesses.weights * np.exp(found.odds.sum(1, dtype=float))
+        total = float(max(1 - guesses.weights.sum(), 0) + weights.sum())
+        kept_to = found.changes[:, 0] * (found.same[:, 0] - guesses.trust)
+        trust = guesses.trust + _TRUST_RATE * kept_to
+        return replace(guesses, weights=weights / total, trust=trust), float(np.log(total))
 
-    def _proposals(self, history: tuple[PastBeat, ...]) -> Guesses:
-        book, beat = self._book, history[-1]
-        labels = np.array([past.label for past in history])
-        found = []
-        if beat.played:
-            places = book.chord_index.places(ROOT[labels], TRIAD[labels])
-            if self._beats < _WINDOW and (len(labels) < 2 or labels[-1] != labels[-2]):
-                places = np.concatenate([places, book.moved(book.tops, self._beats)])
-                places = places[TRIAD[book.labels[places]] == TRIAD[beat.label]]
-            found.append((places, ROOT[beat.label] - ROOT[book.labels[places]]))
-        if beat.melody != REST:
-            melody = np.array([past.melody for past in history])
-            places = book.melody_index.places(melody, melody == REST)
-            found.append((book.moved(places, 1), beat.melody - book.pitches[places].astype(int)))
-        if not any(len(places) for places, _ in found):
-            return _NONE
-        places, shifts = (np.concatenate(column) for column in zip(*found))
-        shifts, count = shifts % 12, min(len(history), _WINDOW)
-        odds, fresh, same = self._odds(places, shifts, history, count)
-        surprise = np.array([past.surprise for past in history[: -count - 1 : -1]])
-        opening = np.arange(count) == self._beats
-        at_top = (
-            book.moved(places[:, None], -np.arange(count)) == book.tops[book.tunes[places], None]
-        )
-        priors = np.where(
-            at_top,
-            np.where(opening, _OPENS_AT_TOP, _STARTS_AT_TOP) / len(book.tops),
-            np.where(opening, _OPENS_ELSEWHERE, _STARTS_ELSEWHERE) / len(book.labels),
-        )
-        entries = (odds / surprise).cumprod(1) * priors / 12
-        ages = entries.argmax(1)
-        fresh &= np.arange(count) <= ages[:, None]
-        trust = ((fresh & same).sum(1) + 3.6) / (fresh.sum(1) + 4)
-        return Guesses(places, shifts, entries.max(1), trust, ages + 1)
-
-    def blend(self, chances: np.ndarray) -> np.ndarray:
-        book, guesses = self._book, self._guesses.take(self._guesses.weights > 2e-4)
-        if not len(guesses.places):
+    def blend(self, chances: np.ndarray, doubt: float) -> np.ndarray:
+        book, guesses = self.book, self.guesses.take(self.guesses.weights > 2e-4)
+        if not len(guesses):
             return chances
-        written = book.labels[book.moved(guesses.places[:, None], _AHEAD)]
-        cells = ((_AHEAD - 1) * LABELS + TRANSPOSED[guesses.shifts[:, None], written]).ravel()
-        again = guesses.ages[:, None] + _AHEAD > book.lengths[book.tunes[guesses.places], None]
-        say = (
-            guesses.weights[:, None] * np.where(again, _SECOND_TIME, 1) * (self._deaf <= _AHEAD - 1)
-        )
-        trust = np.minimum(guesses.trust[:, None] ** 2 * 1.15, 0.99)
+        ahead = book.labels[book.moved(guesses.places[:, None], _STEPS)]
+        written = TRANSPOSED[guesses.shifts[:, None], ahead]
+
+        again = guesses.ages[:, None] + _STEPS > book.lengths[book.tunes[guesses.places], None]
+        is_cued = self._is_cued(guesses)
+        if_certain = np.where(is_cued, _OVERRULED_IF_CUED, _OVERRULED_IF_CERTAIN)[:, None]
+        against = again * if_certain ** (1 - doubt) * _OVERRULED_IN_DOUBT**doubt
+        against[:, 0] = _OVERRULED_NOW
+        recalled = chances[_STEPS, written] + 0.002
+        kept = recalled / (recalled + against * (chances.max(1) - recalled).clip(0))
+        say = guesses.weights[:, None] * kept * ((self.deaf < _STEPS) | (self.deaf == 0))
+
+        trust = np.maximum(guesses.trust, is_cued * _LEAST_TRUST_IF_CUED)
+        trust = np.minimum(trust[:, None] ** 2 * 1.15, 0.99)
+        cells = (_STEPS * LABELS + written).ravel()
         exact, roughly = (
             np.bincount(cells, (say * share).ravel(), chances.size).reshape(chances.shape)
             for share in (trust, 0.6 * (1 - trust))
         )
-        # Where the band colours chords its own way, the chart gives the family and recall the rest.
-        within = chances * ((roughly / (chances @ _family() + 1e-9)) @ _family())
+        # Where the band colours chords its own way, the chart gives the triad and recall the rest.
+        within = chances * ((roughly / (chances @ same_triad() + 1e-9)) @ same_triad())
         mixed = exact + within
         return (mixed + (1 - mixed.sum(1, keepdims=True)) * chances).astype(np.float32)
 
     def match(self) -> Match | None:
         """The likeliest tune, once it is likelier than not."""
-        book, (places, shifts, weights, _, _) = self._book, self._guesses
-        if weights.sum() < _NAMED:
+        book, guesses = self.book, self.guesses
+        if guesses.weights.sum() < _NAMED:
             return None
-        best, tunes = weights.argmax(), book.tunes[places]
-        confidence = min(float(weights[tunes == tunes[best]].sum()), 1.0)
-        bar = int(book.bars_of(tunes[best]).searchsorted(places[best], "right"))
-        shift = (int(shifts[best]) + 5) % 12 - 5
+        best, tunes = guesses.weights.argmax(), book.tunes[guesses.places]
+        confidence = min(float(guesses.weights[tunes == tunes[best]].sum()), 1.0)
+        bar = int(book.bars_of(tunes[best]).searchsorted(guesses.places[best], "right"))
+        shift = (int(guesses.shifts[best]) + 5) % 12 - 5
         return Match(book.titles[tunes[best]], shift, bar, confidence) if confidence > 0.2 else None
 
     def best_tune(self) -> tuple[int, int | None]:
         if not self.match():
             raise ForechordError("no tune is being followed; send /cue with a title first")
-        best = self._guesses.weights.argmax()
-        shift = int(self._guesses.shifts[best]) if self._beats else None
-        return int(self._book.tunes[self._guesses.places[best]]), shift
+        best = self.guesses.weights.argmax()
+        shift = int(self.guesses.shifts[best]) if self.beats and not self.awaited else None
+        return int(self.book.tunes[self.guesses.places[best]]), shift
 
     def sent_to(self, tune: int, bar: int, beats: int, shift: int | None = None) -> "Follower":
         """Told that `bar` of `tune` starts in so many beats; by default, as written."""
-        bars = self._book.bars_of(tune)
+        bars = self.book.bars_of(tune)
         if bar > len(bars):
-            raise ForechordError(f"{self._book.titles[tune]!r} has {len(bars)} bars, not {bar}")
-        weights = np.where(np.arange(12) == (shift or 0), 0.98, 0.001)
-        places = self._book.moved(np.full(12, bars[bar - 1]), -beats)
-        return Follower(
-            self._book, _fresh(places, np.arange(12), weights), (), self._beats, beats - 1
-        )
-
-
-def _joined(first: Guesses, second: Guesses) -> Guesses:
-    return Guesses(*map(np.concatenate, zip(first, second)))
-
-
-def _merged(carried: Guesses, proposed: Guesses) -> Guesses:
-    """The best of both, one guess for each place and key, with weights that sum to under 1."""
-    both = _joined(carried, proposed._replace(weights=0.999 * proposed.weights))
-    order = np.argsort(-both.weights, kind="stable")[: 2 * _BEAM]
-    _, first = np.unique(both.places[order] * 12 + both.shifts[order], return_index=True)
-    kept = both.take(order[np.sort(first)[:_BEAM]])
-    kept = kept.take(kept.weights > 1e-9)
-    nowhere = max(1 - carried.weights.sum(), 1e-6)
-    return kept._replace(weights=kept.weights / max(kept.weights.sum() + nowhere, 1))
+            raise ForechordError(f"{self.book.titles[tune]!r} has {len(bars)} bars, not {bar}")
+        weights = np.where(np.arange(12) == (shift or 0), 0.9889, 0.001)
+        places = self.book.moved(np.full(12, bars[bar - 1]), -beats)
+        guesses = Guesses.fresh(places, np.arange(12), weights)
+        awaited = bar == 1 and (self.awaited or not self.beats)
+        return Follower(self.book, guesses, Past(), self.beats, beats - 1, tune, awaited)
