@@ -50,5 +50,5 @@ def chart(
     if out:
         write_new(out, text.encode())
     click.echo(text, nl=False)
-    if choruses < 2:
+    if choruses == 1:
         options.warn("the form never came round twice, so this is all that was played")

@@ -4,16 +4,20 @@ A clock runs on when the players stop, and the daemon then holds the last chord 
 form by itself. Neither says anything about the tune.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby, takewhile
 from operator import eq
 from typing import NamedTuple
 
-from forechord.engine.events import HeardFrom, Settled
-from forechord.report.scoring import GUESSED
-from forechord.theory.folding import Bar, fold
+import numpy as np
 
+from forechord.engine.events import HeardFrom, Settled
+from forechord.engine.listening.beat_notes import HINDSIGHT
+from forechord.report.scoring import GUESSED
+from forechord.theory.alphabet import LABELS
+from forechord.theory.folding import fold
+
+Bar = tuple[int, ...]
 _LAST_RING = 2  # bars for which a last chord may be left to ring and still be part of the form
 _STALL = 8  # bars: a chord held this much longer than in other choruses is a break
 
@@ -25,12 +29,26 @@ class Chorus(NamedTuple):
 
 def chorus_of(beats: Sequence[Settled]) -> Chorus:
     """If the form never came round twice, all that was played."""
-    played = _up_to_the_last_chord(_bars(beats))
-    unbroken = _without_stalls(played)
-    bars, times = fold(_labels(unbroken))
-    if times < 2:
-        return Chorus(*fold(_labels(_without_long_ending(played))))
-    return Chorus(*fold(_with_guesses_outvoted(unbroken, len(bars))))
+    played, evidence = _up_to_the_last_chord(_bars(beats)), _evidence(beats)
+    chorus = _folded(_without_stalls(played), evidence)
+    return chorus if chorus.times > 1 else _folded(_without_long_ending(played), evidence)
+
+
+def _evidence(beats: Sequence[Settled]) -> dict[int, np.ndarray | None]:
+    """By the identity of each beat, and with hindsight wherever the take went on long enough."""
+    counted = [beat for beat in beats if beat.source is not HeardFrom.HOLD]
+    reread = {id(beat): later.reread for beat, later in zip(counted, counted[HINDSIGHT:])}
+    return {id(beat): beat.evidence for beat in counted} | reread
+
+
+def _folded(bars: Sequence[Sequence[Settled]], evidence: Mapping[int, np.ndarray | None]) -> Chorus:
+    width = max(map(len, bars))
+    take = np.zeros((len(bars), width, LABELS), np.float32)
+    for row, bar in zip(take, bars):
+        row[: len(bar)] = [evidence[id(beat)] for beat in bar[:width]]
+    labels, top, times = fold(take)
+    sizes = [len(bar) for bar in bars[top:]] + [width] * len(labels)
+    return Chorus([tuple(row[:size]) for row, size in zip(labels.tolist(), sizes)], times)
 
 
 def _bars(beats: Sequence[Settled]) -> list[list[Settled]]:
@@ -104,20 +122,3 @@ def _length_elsewhere(chords: Sequence[Bar], start: int) -> int | None:
     if not others:
         return None
     return sum(1 for _ in takewhile(held.__eq__, chords[max(others, key=bars_alike_before) :]))
-
-
-def _with_guesses_outvoted(bars: Sequence[Sequence[Settled]], length: int) -> list[Bar]:
-    """Each guess gives way to what was played at that place in the other choruses."""
-    votes: defaultdict[tuple[int, int], Counter[int]] = defaultdict(Counter)
-    for number, bar in enumerate(bars):
-        for beat in bar:
-            if beat.source not in GUESSED:
-                votes[number % length, beat.position][beat.label] += 1
-
-    def label(number: int, beat: Settled) -> int:
-        played = votes[number % length, beat.position]
-        return (
-            max(played, key=played.__getitem__) if played and beat.source in GUESSED else beat.label
-        )
-
-    return [tuple(label(number, beat) for beat in bar) for number, bar in enumerate(bars)]
