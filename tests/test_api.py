@@ -21,6 +21,13 @@ def test_beats_chords_and_notes():
     )
 
 
+def test_waiting_makes_every_beat_of_the_internal_clock():
+    companion = forechord.Companion()
+    companion.send("/start", time=0)
+    companion.wait(10.3)
+    assert companion.forecast.beat == 16
+
+
 def test_a_bad_chord_raises_and_the_beat_counts():
     companion = forechord.Companion()
     with pytest.raises(forechord.ForechordError, match="'Q'"):

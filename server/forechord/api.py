@@ -20,6 +20,7 @@ from forechord.theory.spelling import SPELLINGS, key_name, label_names
 
 _PERIOD = 0.5  # seconds between beats that are given no time
 _AHEAD = 0.01  # seconds by which anything else with no time comes before the next beat
+_LONGEST_WAIT = 600.0  # seconds: a longer gap is a freeze, whose beats are counted but not made
 _BETWEEN_TUNES = 5.0  # seconds: longer than the slowest beat, so never taken for one
 
 Notes = Sequence[int] | np.ndarray
@@ -90,7 +91,10 @@ class Companion:
             raise ForechordError(f"the time must be a number of seconds, not {quoted(time)}")
         if self._may_restart and time + self._offset < self._now:
             self._offset = self._now + _BETWEEN_TUNES - float(time)
-        self._now, self._may_restart = max(self._now, float(time) + self._offset), False
+        last, self._may_restart = self._now, False
+        self._now = max(last, float(time) + self._offset)
+        if last < self._now < last + _LONGEST_WAIT:
+            self._engine.wait(self._now)
 
     def send(
         self, address: str, *arguments: float | str | Notes, time: float | None = None
