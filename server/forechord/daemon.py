@@ -80,6 +80,7 @@ class Daemon:
             gc.freeze,
             _return_spare_memory,
             parts.melody,
+            parts.pooling,
             parts.keys,
         ]
 

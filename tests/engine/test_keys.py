@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from forechord.engine.events import Beat, Button, Device, Forecast, Heard, KeyNote, Status, Sustain
-from forechord.engine.listening.keyboard import Keyboard
 from forechord.theory.alphabet import HARTE, LABELS, chord_of, parse_label
 from forechord.theory.voicings import close_voicing
 from support import TRAM, Rig, corpus, labels, leading, names
@@ -112,18 +111,6 @@ def test_laying_out_in_a_known_form_carries_on():
     comp(rig, *map(close_voicing, TRAM.labels[::2] * 2), beats=2)
     rig.play([(None, *beat[1:]) for beat in TRAM.beats])
     assert rig.history()[-64:] == names(TRAM)
-
-
-def test_pedal_release_spares_a_restruck_note():
-    keyboard = Keyboard()
-    keyboard.sustain(True, 0)
-    keyboard.press(64, 1)
-    keyboard.release(64, 2)
-    keyboard.press(64, 3)
-    keyboard.sustain(False, 4)
-    assert keyboard.sounding
-    keyboard.release(64, 5)
-    assert not keyboard.sounding
 
 
 @pytest.mark.parametrize("event", [Button("panic"), Device("Keys", False)])

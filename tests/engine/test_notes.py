@@ -108,3 +108,14 @@ def test_a_chord_held_across_a_reset_opens_the_tune():
     rig.send(Button.RESET, 2)
     rig.send(Beat(), 1)
     assert rig.history() == ["C:maj"]
+
+
+@pytest.mark.parametrize(("released", "sounds"), [(0.02, True), (0.3, False)])
+def test_a_release_just_after_a_repeated_note_is_the_earlier_ones(released, sounds):
+    log = NoteLog()
+    for time in (0, 1):
+        log.strike(60, 80, Part.KEYS, "", time)
+    log.lift(60, Part.KEYS, "", 1 + released)
+    assert bool(log.sounding) == sounds
+    log.lift(60, Part.KEYS, "", 2)
+    assert not log.sounding

@@ -45,7 +45,7 @@ def doctor(
     """Show ports and devices, and whether notes, clock and agent are arriving."""
     click.echo(f"forechord {version('forechord')}, Python {sys.version.split()[0]}, {sys.platform}")
     parts = Parts.load()
-    parts.keys(), parts.melody()
+    parts.keys(), parts.melody(), parts.pooling()
     click.echo("Models: loaded")
     with ExitStack() as stack:
         checks = [_midi(midi_in, backend, seconds, stack), _osc(listen, stack)]

@@ -11,14 +11,15 @@ from forechord.engine.book.follower import Follower
 from forechord.engine.clocks.clock import NewTune, Stopped
 from forechord.engine.ensemble import Ensemble
 from forechord.engine.events import Button, Cause, Cleared, Input, Output, Problem, State, Status
-from forechord.engine.forecasters import Forecaster
 from forechord.engine.grid import Pulse
 from forechord.engine.listening.hearing import Hearing
 from forechord.engine.loop_guard import LoopGuard
 from forechord.engine.melody_memory import MelodyMemory
 from forechord.engine.notes import NoteLog, Part, PlayedNote
-from forechord.engine.outlook import Guide, Outlook
+from forechord.engine.observation import Guide
+from forechord.engine.outlook import Outlook
 from forechord.engine.performance import Performance
+from forechord.engine.recall import Networks, Recall
 from forechord.engine.settings import Settings
 from forechord.engine.transport import Moved, News, TookOver, Transport
 from forechord.errors import ForechordError
@@ -40,7 +41,7 @@ class Engine:
 
     def __init__(
         self,
-        forecaster: Forecaster,
+        networks: Networks,
         hearing: Hearing,
         notes: NoteLog,
         book: Book | None,
@@ -48,7 +49,7 @@ class Engine:
         settings: Settings,
         emit: Callable[[Output], None],
     ) -> None:
-        self._forecaster, self._hearing, self._notes = forecaster, hearing, notes
+        self._networks, self._hearing, self._notes = networks, hearing, notes
         self._book, self._cues, self._alphabet, self._emit = book, cues, settings.alphabet, emit
         self.transport = Transport(settings, notes)
         self._guard, self._plays = LoopGuard(), bool(settings.players)
@@ -300,7 +301,7 @@ class Engine:
 
     def _hear(self, changed: Iterable[PlayedNote], time: float) -> None:
         for note in changed:
-            self._hearing.note(note, time, self.transport.period)
+            self._hearing.note(note, time)
 
     def _release_notes(self, time: float, source: str | None = None) -> None:
         self._hear(self._notes.silence(time, source), time)
@@ -369,7 +370,7 @@ class Engine:
 
     def _new_performance(self) -> Performance:
         guides: Sequence[Guide] = [MelodyMemory(), *([Follower(self._book)] if self._book else [])]
-        blank = Outlook.blank(self._forecaster, self._alphabet, guides)
+        blank = Outlook(Recall.blank(self._networks), self._alphabet, guides)
         bars = self.transport.bars
         return Performance(blank, self._hearing, self._notes, bars, self._alphabet, self._emit)
 

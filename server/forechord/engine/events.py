@@ -233,6 +233,10 @@ class Settled:
     form: int = 0  # its length in beats, or 0
     tune: str | None = None  # the title, once it is likelier than not
     notes: tuple[PlayedNote, ...] = ()  # all that sounded during it
+    # The evidence [label] for this beat, and for the one HINDSIGHT before it, now read for the last
+    # time. Each is zeros if nothing was heard.
+    evidence: np.ndarray | None = field(default=None, compare=False, repr=False)
+    reread: np.ndarray | None = field(default=None, compare=False, repr=False)
 
 
 class State(StrEnum):

@@ -8,6 +8,7 @@ import numpy as np
 from forechord.engine.events import Form, Key, Match, Output
 from forechord.engine.form import FormFinder
 from forechord.engine.frames import LONGEST_LAG
+from forechord.engine.memory import Memory
 
 _KEY_MEMORY = 0.7  # for each beat, so that one passing chord does not change the key shown
 _NO_MATCH = Match("", 0, 0, 0.0)
@@ -26,8 +27,8 @@ class Insights:
         # The bar lines that had passed before each of the latest beats, and by now.
         self._bar_lines = deque([0], LONGEST_LAG + 1)
 
-    def observe(self, label: int, position: int, metre: int) -> None:
-        self.form.observe(label, position, metre)
+    def observe(self, memory: Memory, position: int, metre: int) -> None:
+        self.form.observe(memory, position, metre)
         self._bar_lines.append(self._bar_lines[-1] + (position == 1))
 
     def report(self, position: int, keys: np.ndarray | None, match: Match | None) -> None:

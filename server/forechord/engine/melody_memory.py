@@ -3,7 +3,7 @@
 import numpy as np
 
 from forechord.engine.frames import LONGEST_LAG
-from forechord.engine.outlook import REST, Observation
+from forechord.engine.observation import REST, Observation
 from forechord.theory.alphabet import HORIZON, LABELS
 
 # Evidence, in nats.
@@ -17,6 +17,8 @@ _STEPS = np.arange(HORIZON)
 class MelodyMemory:
     """Costs nothing until a melody is heard."""
 
+    sure = 0.0
+
     def __init__(
         self, past: np.ndarray | None = None, scores: np.ndarray | None = None, share: float = 0
     ) -> None:
@@ -24,7 +26,7 @@ class MelodyMemory:
         self._scores = scores
         self._share = share
 
-    def after(self, seen: Observation, chance: float) -> "MelodyMemory":
+    def after(self, seen: Observation, expected: np.ndarray) -> "MelodyMemory":
         if self._past is None and seen.melody == REST:
             return self
         past = np.full((2, LONGEST_LAG + 1), REST)
@@ -42,7 +44,7 @@ class MelodyMemory:
         scores[np.arange(1, LONGEST_LAG + 1) % seen.metre != 0] = 0
         return MelodyMemory(past, scores, _WITH_CHORDS if seen.played else _ALONE)
 
-    def blend(self, chances: np.ndarray) -> np.ndarray:
+    def blend(self, chances: np.ndarray, doubt: float) -> np.ndarray:
         if self._past is None or self._scores is None:
             return chances
         lags = np.flatnonzero(self._scores[HORIZON - 1 :] > _NEEDED - 3) + HORIZON
@@ -52,5 +54,7 @@ class MelodyMemory:
         odds = np.exp(self._scores[lags - 1] - _NEEDED)[:, None] * (votes != _UNPLAYED)
         weights = self._share * odds / (1 + odds.sum(0))
         cells = (_STEPS * LABELS + votes.clip(0)).ravel()
-        voted = np.bincount(cells, weights.ravel(), chances.size).reshape(chances.shape)
-        return (voted + (1 - weights.sum(0))[:, None] * chances).astype(np.float32)
+        voted = np.bincount(cells, weights.ravel(), HORIZON * LABELS).reshape(HORIZON, LABELS)
+        blended = chances.copy()
+        blended[1:] = voted + (1 - weights.sum(0))[:, None] * chances[1:]
+        return blended

@@ -14,6 +14,7 @@ _GONE_ON = 8  # notes struck and lifted since: two or three chords
 _CHORD = 3  # notes; nobody loses that many note-offs at once
 _ROLL = 0.5  # seconds over which a chord may be spread
 _INTO_NEXT_TUNE = 8.0  # seconds for which a chord may be held while the next tune is called
+_OVERLAP = 0.06  # seconds by which a sequencer's repeated note may start before the last one ends
 _JUST_STRUCK = 0.1  # seconds: the first note of a tune may come just ahead of its Start
 
 
@@ -50,6 +51,7 @@ class NoteLog:
         self._notes: dict[int, PlayedNote] = {}
         self._serials = count()
         self._open: dict[tuple[str, Part, int], int] = {}  # the serial of each sounding note
+        self._overlapping: set[tuple[str, Part, int]] = set()  # struck again before a release
         self._pedals: set[str] = set()  # the sources whose pedal is down
         self._keyboards: set[str] = set()  # the sources that have played keys
 
@@ -81,7 +83,10 @@ class NoteLog:
     ) -> list[PlayedNote]:
         """Striking a note again ends it first, which is not counted as a change."""
         key, serial = (source, part, pitch), next(self._serials)
+        self._overlapping.discard(key)
         if key in self._open:
+            if self._notes[self._open[key]].lifted == inf:
+                self._overlapping.add(key)
             self._end(key, time)
         if part is Part.DRUMS:
             note = PlayedNote(pitch, velocity, part, source, time, time, time)
@@ -97,6 +102,10 @@ class NoteLog:
         serial = self._open.get(key)
         if serial is None or self._notes[serial].lifted < inf:
             return []
+        if key in self._overlapping:
+            self._overlapping.remove(key)
+            if time - self._notes[serial].onset < _OVERLAP:
+                return []
         if part is not Part.KEYS or not self._pedalled(source):
             return [self._end(key, time)]
         self._notes[serial] = replace(self._notes[serial], lifted=time)

@@ -5,83 +5,71 @@ another branch, and an answer worked out ahead of the beat is the very one given
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
 
 import numpy as np
 
-from forechord.engine.forecasters import Forecaster, Step
-from forechord.engine.progression import playable
-from forechord.theory.alphabet import HORIZON, LABELS, N, reduction, reduction_matrix
+from forechord.engine.observation import Guide, Observation
+from forechord.engine.progression import playable, with_chord_held
+from forechord.engine.recall import Recall
+from forechord.theory.alphabet import LABELS, N, reduction, reduction_matrix
 
-REST = -1
-_MOST_BRANCHES = 12
-
-
-class Observation(NamedTuple):
-    label: int
-    position: int
-    metre: int
-    played: bool = True  # not inferred from melody or expectation
-    certainty: float = 1.0
-    melody: int = REST  # the pitch class of the beat before, which is over by now
+_MOST_BRANCHES = 12  # more than are prepared for a beat, or revised in one
+_FADE = 0.992  # of the confidence, for each beat on which nothing is heard: half in 22 bars
 
 
-class Guide(Protocol):
-    """A source of knowledge beside the forecaster. Like an outlook, it never changes."""
+@dataclass(frozen=True, slots=True)
+class _Carried:
+    """What an outlook needs of the one before."""
 
-    def after(self, seen: Observation, chance: float) -> "Guide":
-        """`chance` is the probability that the forecaster gave to the chord."""
-
-    def blend(self, chances: np.ndarray) -> np.ndarray: ...
+    meant: np.ndarray  # the tune's own chances for this beat, whatever chord was being held
+    unheard: int  # beats since anything was heard
 
 
 class Outlook:
     def __init__(
-        self,
-        forecaster: Forecaster,
-        alphabet: int,
-        step: Step,
-        guides: Sequence[Guide],
-        seen: Observation | None = None,
-        certainty: float = 1.0,
+        self, recall: Recall, alphabet: int, guides: Sequence[Guide], last: _Carried | None = None
     ) -> None:
-        self._forecaster, self._alphabet, self._step = forecaster, alphabet, step
-        self.guides, self.seen, self.keys, self._certainty = guides, seen, step.keys, certainty
+        self.recall, self.guides, self._alphabet, self._last = recall, guides, alphabet, last
         self.branches: dict[Observation, Outlook] = {}
-        chances = step.chances
-        if certainty < 1:
-            # The forecaster trusts its history. Where that was guessed, so is the forecast.
-            chances = certainty * chances + (1 - certainty) / LABELS
+        self.seen = seen = recall.seen
+        chances = recall.chances
         for guide in guides:
-            chances = guide.blend(chances)
-        self.expected = chances[0]
-        self.chances = chances if alphabet == LABELS else chances @ reduction_matrix(alphabet)
-        self.labels = playable(self.chances, int(reduction(alphabet)[seen.label]) if seen else N)
+            chances = guide.blend(chances, recall.doubt)
+        self.label = N if not seen else seen.label if seen.named else int(chances[0].argmax())
+        """The chord of the current beat, from all that is known."""
+
+        self._unheard = last.unheard + 1 if last and seen and seen.silent else 0
+        self.meant = chances[1]
+        ahead = chances[1:]
+        if seen and last and seen.held:
+            ahead = with_chord_held(ahead, self.label, last.meant)
+        self.expected = ahead[0]
+        certainty = _FADE**self._unheard * (seen.certainty if seen else 1)
+        sure = max((guide.sure for guide in guides), default=0)
+        self.cued = sure > 0.5  # the tune goes on whether or not anyone plays
+        certainty += (1 - certainty) * sure
+        if certainty < 1:
+            ahead = certainty * ahead + (1 - certainty) / LABELS
+        self.chances = ahead if alphabet == LABELS else ahead @ reduction_matrix(alphabet)
+        self.labels = playable(self.chances, int(reduction(alphabet)[self.label]))
         self.confidence = tuple(min(self.chances.item(*at), 1.0) for at in enumerate(self.labels))
 
-    @classmethod
-    def blank(cls, forecaster: Forecaster, alphabet: int, guides: Sequence[Guide]) -> "Outlook":
-        """Before any chord: every chord is as likely as any other, and no-chord is named."""
-        even = np.full((HORIZON, LABELS), 1 / (LABELS + 6), np.float32)
-        even[:, N] *= 7
-        return cls(forecaster, alphabet, Step(forecaster.blank, even), guides)
-
     def guided_by(self, guides: Sequence[Guide]) -> "Outlook":
-        model = (self._forecaster, self._alphabet, self._step)
-        return Outlook(*model, guides, self.seen, self._certainty)
+        return Outlook(self.recall, self._alphabet, guides, self._last)
 
     def after(self, seen: Observation) -> "Outlook":
         if branch := self.branches.get(seen):
             return branch
-        step = next((b._step for other, b in self.branches.items() if other[:3] == seen[:3]), None)
-        step = step or self._forecaster.step(self._step.state, *seen[:3])
-        chance = self._step.chances.item(0, seen.label)
-        guides = [guide.after(seen, chance) for guide in self.guides]
-        certainty = seen.certainty
-        if self.seen and not seen.played:
-            certainty = 0.7 * self._certainty + 0.3 * certainty
+        alike = (
+            branch.recall.step
+            for other, branch in self.branches.items()
+            if (other.label, other.position, other.metre) == (seen.label, seen.position, seen.metre)
+        )
+        recall = self.recall.after(seen, next(alike, None))
+        guides = [guide.after(seen, self.recall.chances[1]) for guide in self.guides]
         if len(self.branches) >= _MOST_BRANCHES:
             self.branches.clear()
-        branch = Outlook(self._forecaster, self._alphabet, step, guides, seen, certainty)
-        self.branches[seen] = branch
+        carried = _Carried(self.meant, self._unheard)
+        branch = self.branches[seen] = Outlook(recall, self._alphabet, guides, carried)
         return branch

@@ -1,7 +1,7 @@
 """One tune as it is played: pulses in, forecasts and their revisions out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from forechord.engine.bar_counter import BarCounter
@@ -9,11 +9,13 @@ from forechord.engine.book.follower import Follower
 from forechord.engine.events import Forecast, Heard, HeardFrom, Match, Output, Settled
 from forechord.engine.grid import Pulse
 from forechord.engine.insights import Insights
-from forechord.engine.listening.hearing import NOTHING, Hearing, Reading
-from forechord.engine.listening.keys import closing_time
+from forechord.engine.listening.beat_notes import HINDSIGHT
+from forechord.engine.listening.hearing import Hearing
+from forechord.engine.listening.reading import NOTHING, Reading, symbol_reading
 from forechord.engine.listening.span import Span
 from forechord.engine.notes import NoteLog, Part
-from forechord.engine.outlook import REST, Guide, Observation, Outlook
+from forechord.engine.observation import REST, Guide, Observation
+from forechord.engine.outlook import Outlook
 from forechord.theory.alphabet import HORIZON, N, reduction
 
 _SURE = 0.995  # the share of the next beat's chances to have answers ready for
@@ -81,13 +83,13 @@ class Performance:
             self._held_from = last.push if last else -inf
         self._pulse, self._revision, self._open, self._quiet = pulse, -1, True, pulse.late
         self.span = span = Span(pulse.time, pulse.period, pulse.position, pulse.metre)
-        self._closes = closing_time(span) + _JUST_AFTER if self._listened_to else inf
+        self._closes = span.closing + _JUST_AFTER if self._listened_to else inf
         if pulse.held:
             self._hold(span, pulse.time)
         elif pulse.missed:
             self._take(self._assumed(), span)
         else:
-            self._take(hearing.opening(span, self._before), span)
+            self._take(hearing.opening(span, self._before, self._form_found), span)
         self._send_forecast()
         self._send_heard(span)
 
@@ -97,7 +99,7 @@ class Performance:
         follower = self.follower
         self.match = follower.match() if follower else None
         if self.span and not (self._held or self._quiet):
-            self._insights.report(self.span.position, self._outlook.keys, self.match)
+            self._insights.report(self.span.position, self._outlook.recall.step.keys, self.match)
 
     def catch_up(self) -> None:
         """A backlog is over. If its last beat was sent to us, the sender is owed an answer."""
@@ -115,6 +117,10 @@ class Performance:
         """Whether the current beat is one of the tune's, with its chord read from the playing."""
         return bool(self._pulse and not (self._pulse.held or self._pulse.missed))
 
+    @property
+    def _form_found(self) -> bool:
+        return self._insights.form.length > 0
+
     def _begin_again(self, pulse: Pulse) -> None:
         """What the tune has taught is kept, but not the place in it."""
         self._report_ended()
@@ -122,11 +128,11 @@ class Performance:
         follower = self.follower
         if follower and follower.match():
             tune, shift = follower.best_tune()
-            self._guide(follower.sent_to(tune, 1, 1, shift))
+            self._guide(replace(follower.sent_to(tune, 1, 1, shift), cued=follower.cued))
 
     def _hold(self, span: Span, time: float) -> None:
         """A fermata's chord is the last one played, even if it came with the fermata."""
-        reading = self._hearing.so_far(span, time, self._before)
+        reading = self._hearing.so_far(span, time, self._before, self._form_found)
         struck = self._notes.struck_since(self._held_from)
         new_keys = any(note.part in (Part.KEYS, Part.BASS) for note in struck)
         played = reading.source is HeardFrom.SYMBOL or (reading.played and new_keys)
@@ -134,10 +140,10 @@ class Performance:
 
     def _assumed(self) -> Reading:
         """The chord of a beat that nobody heard: the tune is taken to have gone on."""
-        if not self._before.seen:
+        if not (self._before.seen or self._before.cued):
             return NOTHING
         label = int(self._before.expected.argmax())
-        return Reading(label, HeardFrom.EXPECTED, round(self._before.expected.item(label), 2))
+        return Reading(label, HeardFrom.EXPECTED)
 
     def settle(self, time: float) -> None:
         """End the current beat."""
@@ -145,11 +151,8 @@ class Performance:
             return
         span, self._open = self.span.ended(time), False
         if self._listened_to:
-            reading = self._hearing.closing(span, time, self._before)
-            if reading != self._reading:
-                self._take(reading, span)
-            self._melody = self._hearing.melody_pitch(span)
-            self._hearing.settle(span, reading)
+            self._take(self._hearing.closing(span, time, self._before, self._form_found), span)
+            self._melody = self._hearing.settle(span, time, self._reading)
         self._ended = _Ended(
             self._pulse, span, time, self._reading, self.forecast, self._before, self._outlook
         )
@@ -163,13 +166,14 @@ class Performance:
         ended, self._ended = self._ended, None
         if not ended:
             return
-        before, seen, form = ended.before.seen, ended.after.seen, self._insights.form
+        seen, memory, form = ended.after.seen, ended.after.recall.memory, self._insights.form
         self.played += ended.reading.played
         if not ended.pulse.held:
-            self._bars.observe(bool(before and before.label != ended.reading.label))
+            self._bars.observe(
+                bool(ended.before.seen and ended.before.label != ended.reading.label)
+            )
             if seen:
-                self._insights.observe(seen.label, seen.position, seen.metre)
-                self._hearing.form_found = form.length > 0
+                self._insights.observe(memory, seen.position, seen.metre)
         follower = _follower(ended.after)
         match = follower.match() if follower else None
         self._emit(
@@ -185,6 +189,8 @@ class Performance:
                 form.length,
                 match.title if match and match.confidence > _NAMED else None,
                 self._notes.between(ended.span.start, ended.end),
+                memory.chances[0].copy(),
+                memory.chances[HINDSIGHT].copy(),
             )
         )
 
@@ -196,9 +202,11 @@ class Performance:
         """Read the current beat again, and send whatever that changes."""
         if not self.span:
             span = Span(time - _BEFORE_ANY_BEAT, _USUAL_PERIOD, 1, self._bars.metre)
-            self._update(self._hearing.so_far(span, time, self._before), span)
+            self._update(self._hearing.so_far(span, time, self._before, self._form_found), span)
         elif self._open and self._listened_to:
-            self._update(self._hearing.so_far(self.span, time, self._before), self.span)
+            self._update(
+                self._hearing.so_far(self.span, time, self._before, self._form_found), self.span
+            )
         elif self._open and self._held:
             old = self._reading
             self._hold(self.span, time)
@@ -214,12 +222,14 @@ class Performance:
     def close(self, time: float) -> None:
         self._closes = inf
         if self.span and self._open:
-            self._update(self._hearing.closing(self.span, time, self._before), self.span)
+            self._update(
+                self._hearing.closing(self.span, time, self._before, self._form_found), self.span
+            )
 
     def _update(self, reading: Reading, span: Span) -> None:
         old = self._reading
         self._take(reading, span)
-        new_chord = reading.label != old.label
+        new_chord = self._reading.label != old.label
         if self._forecast_changed or (new_chord and not self.span):
             self._send_forecast()
         if new_chord:
@@ -279,12 +289,14 @@ class Performance:
             if self._closes < inf:
                 return False
             upcoming = span._replace(position=position, metre=metre)
-            readings = [hearing.warm(span, self._reading, upcoming, outlook)]
-            melody = hearing.melody_pitch(span)
+            likely, melody = hearing.likely_opening(
+                span, self._reading, upcoming, outlook, self._form_found
+            )
+            readings = [likely]
         elif self._stated:
-            readings = [Reading(x, HeardFrom.SYMBOL) for x in _likeliest(outlook)]
+            readings = [symbol_reading(x, outlook) for x in _likeliest(outlook)]
         elif hearing.symbols.latest >= 0:
-            readings = [Reading(hearing.symbols.latest, HeardFrom.SYMBOL)]
+            readings = [symbol_reading(hearing.symbols.latest, outlook)]
         for reading in readings:
             seen = _observation(reading, position, metre, melody)
             if reading.label >= 0 and seen not in outlook.branches:
@@ -298,6 +310,8 @@ class Performance:
             self._outlook = self._before.after(
                 _observation(reading, span.position, span.metre, self._melody)
             )
+            if not reading.named:
+                self._reading = replace(reading, label=self._outlook.label)
 
     def _send_forecast(self) -> None:
         outlook, pulse = self._outlook, self._pulse
@@ -326,7 +340,18 @@ def _follower(outlook: Outlook) -> Follower | None:
 
 
 def _observation(reading: Reading, position: int, metre: int, melody: int) -> Observation:
-    return Observation(reading.label, position, metre, reading.played, reading.certainty, melody)
+    return Observation(
+        # The forecaster is told the listeners' own chord, so that its guesses are not fed back.
+        reading.label if reading.named or not reading.evidence else reading.evidence.label,
+        position,
+        metre,
+        reading.evidence,
+        reading.played,
+        reading.named,
+        reading.held,
+        reading.certainty,
+        melody,
+    )
 
 
 def _likeliest(outlook: Outlook) -> list[int]:

@@ -14,3 +14,15 @@ def playable(chances: np.ndarray, current: int) -> tuple[int, ...]:
         if before != chord != after and row[chord] < _SURE:
             chords[step] = before if row[before] >= row[after] else after
     return tuple(chords[1:])
+
+
+def with_chord_held(chances: np.ndarray, held: int, meant: np.ndarray) -> np.ndarray:
+    """A chord that the player holds in place of the tune's lasts until the tune next changes."""
+    displaced = int(meant.argmax())
+    if held == displaced or meant[displaced] < _SURE:
+        return chances
+    steps = np.logical_and.accumulate(chances.argmax(1) == displaced)
+    chances = chances.copy()
+    chances[steps, held] += chances[steps, displaced]
+    chances[steps, displaced] = 0
+    return chances

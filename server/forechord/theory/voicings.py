@@ -4,10 +4,32 @@ from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from itertools import product
 
-from forechord.theory.alphabet import LABELS, QUALITIES, QUALITY, ROOT, N, chord_of, label_of
+from forechord.theory.alphabet import (
+    LABELS,
+    QUALITIES,
+    QUALITY,
+    QUALITY_NAMES,
+    ROOT,
+    N,
+    chord_of,
+    label_of,
+)
 from forechord.theory.chord import NO_CHORD, Chord
 
-_HAND = 12  # semitones
+# Plain chords that the alphabet has no name for: in any position, and in root position only.
+_NINTHS: dict[tuple[int, ...], str] = {
+    (0, 2, 4, 7, 10): "7",
+    (0, 1, 4, 7, 10): "7",
+    (0, 2, 4, 7, 11): "maj7",
+    (0, 2, 3, 7, 10): "min7",
+}
+_OVER_THE_ROOT = {
+    (0, 5, 7, 10): "sus4",
+    (0, 2, 5, 7, 10): "sus4",
+    (0, 2, 4, 7): "maj",
+    (0, 2, 3, 7): "min",
+    (0, 2, 4, 7, 9): "maj6",
+}
 # Where the notes fit two names and the bass is the root of neither, the commoner wins.
 _COMMONEST_FIRST = ("maj", "min", "7", "min7", "maj7", "hdim7", "sus4")
 
@@ -28,9 +50,16 @@ def exact_labels(pitches: Collection[int]) -> tuple[int, ...]:
     return tuple(label for label in labels if ROOT[label] == min(pitches) % 12) or labels
 
 
-def block_labels(pitches: Collection[int]) -> tuple[int, ...]:
-    """The names of a plain chord that one hand holds, or none if it is anything else."""
-    return exact_labels(pitches) if pitches and max(pitches) - min(pitches) <= _HAND else ()
+def plain_labels(pitches: Collection[int]) -> tuple[int, ...]:
+    """The names of a chord that has all its own notes, however they are spread; or none."""
+    if exact := exact_labels(pitches):
+        return exact
+    lowest = min(pitches)
+    for root in sorted({pitch % 12 for pitch in pitches}, key=lambda root: root != lowest % 12):
+        steps = tuple(sorted({(pitch - root) % 12 for pitch in pitches}))
+        if quality := (_NINTHS | _OVER_THE_ROOT if root == lowest % 12 else _NINTHS).get(steps):
+            return (1 + 12 * QUALITY_NAMES.index(quality) + root,)
+    return ()
 
 
 def name_notes(pitches: Collection[int]) -> int:

@@ -1,204 +1,179 @@
-"""Decides each beat's chord from symbols, keys, melody and what the forecast expected."""
+"""Keeps the chord symbols and the listeners, and asks them about each glimpse of a beat."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
-from forechord.engine.events import SILENCE, UNKNOWN, HeardFrom
-from forechord.engine.listening.keys import KeysListener, closing_time
-from forechord.engine.listening.melody import MelodyListener
+from forechord.engine.events import SILENCE
+from forechord.engine.listening.listener import GAP, Glimpse, Listener, Opinion
+from forechord.engine.listening.melody import line_in_beat
+from forechord.engine.listening.reading import NOTHING, Reading, joined, read
 from forechord.engine.listening.span import SCRIPTED, Changes, Span
-from forechord.engine.notes import Part, PlayedNote
-from forechord.engine.outlook import REST, Outlook
+from forechord.engine.notes import NoteLog, Part, PlayedNote
+from forechord.engine.observation import REST
+from forechord.engine.outlook import Outlook
+from forechord.theory.score import beat_pitches
 
-# Exponents on each kind of evidence, chosen on validation tunes.
-_EXPECTATION_WITH_KEYS = 0.35
-_MELODY_WITH_KEYS = 0.25
-_EXPECTATION_WITH_MELODY = 0.1
-_MELODY_TRUST = 0.75  # the filter counts shared notes twice, and so is surer than it should be
-_DOUBT = 0.004  # added to every expectation, so that the player can always overrule it
-_KNOWN = 0.7  # mean confidence at which the form counts as known
 _SYMBOLS_LAST = 8  # beats for which a chord symbol outranks the keys
-_GAP = 4  # beats
-_STALE = 0.7  # the certainty of a chord that nobody is playing any more
-_KEYS_LAST = 32  # silent beats for which the keyboard's listener keeps running
+_KEYS = (Part.KEYS, Part.BASS)
 
 
-class Reading(NamedTuple):
-    label: int
-    source: HeardFrom
-    certainty: float = 1.0
+class _Asked(NamedTuple):
+    """A glimpse, less its notes."""
 
-    @property
-    def played(self) -> bool:
-        return self.source in (HeardFrom.SYMBOL, HeardFrom.KEYS)
+    span: Span
+    until: float
+    cutoff: float
+    closed: bool = False
+    follows: Span | None = None  # the beat before, if it may not be settled yet
 
 
-NOTHING = Reading(SILENCE, HeardFrom.SILENCE)
+@dataclass(frozen=True, slots=True)
+class _Listened:
+    opinion: Opinion | None
+    listeners: Sequence[Listener]  # as they will be if the beat ends so
+    melody: int = REST
 
 
 class Hearing:
-    def __init__(self, keys: KeysListener, melody: MelodyListener) -> None:
-        self.keys, self.melody = keys, melody
-        self.symbols = Changes(SILENCE)
+    def __init__(self, listeners: Sequence[Listener], notes: NoteLog) -> None:
+        """The first listener that has an opinion leads."""
+        self._fresh, self._notes = listeners, notes
+        self._touched = self._cut_off = -inf
         self.reset()
 
     def reset(self) -> None:
         self.symbols = Changes(SILENCE)
-        self.keys.reset()
-        self.melody.reset()
-        self.form_found = False
+        self.listening = bool(self._notes.sounding)  # there is work to do as each beat closes
+        self._listeners = self._fresh
+        self._cut_off = self._touched
         self._last = NOTHING
-        self._symbol_age = 0
-        self._keys_age = 0 if self.keys.keyboard.sounding else _KEYS_LAST
         self._previous: Span | None = None
+        self._symbol_age = 0
         self._chords_lead = False
-
-    @property
-    def listening(self) -> bool:
-        """Whether notes are being played, so that there is work to do as each beat closes."""
-        return self._keys_age < _KEYS_LAST or self.melody.active
+        # So that an answer that was worked out early is the one given.
+        self._known: dict[_Asked, _Listened] = {}
 
     def symbol(self, label: int, time: float) -> None:
         self.symbols.add(time, label)
         self._symbol_age = 0
 
-    def note(self, note: PlayedNote, time: float, period: float) -> None:
+    def note(self, note: PlayedNote, time: float) -> None:
         """A note of the log has been struck, lifted or ended."""
-        struck = note.lifted > time
-        if note.part is Part.MELODY:
-            self.melody.note(note.pitch, note.velocity * struck, time)
-        elif note.part is not Part.DRUMS:
-            self.keys.note(note, time, period)
-            if struck:
-                self._keys_age = 0
-                if self._symbol_age >= _SYMBOLS_LAST and self.symbols.latest != SILENCE:
-                    self.symbols.add(time, SILENCE)
+        if note.part is Part.DRUMS:
+            return
+        self._touched, self.listening = time, True
+        self._forget(lambda asked: asked.until >= time)
+        takes_over = note.part in _KEYS and note.lifted > time and self._symbol_age >= _SYMBOLS_LAST
+        if takes_over and self.symbols.latest != SILENCE:
+            self.symbols.add(time, SILENCE)
 
     def silence(self, time: float) -> None:
         """Every note has been cut off, so the last chord is not one that the player left."""
-        self.keys.silence(time)
+        self._touched = self._cut_off = time
+        self._known.clear()
 
     def begin(self, first: bool) -> None:
         """A beat has come: whatever was pushed ahead of it is now its chord."""
         if first:
-            self._chords_lead = self.symbols.latest != SILENCE or self.keys.keyboard.sounding
+            keys = any(note.part in _KEYS for note in self._notes.sounding)
+            self._chords_lead = keys or self.symbols.latest != SILENCE
         self.symbols.settle()
-        self.keys.blocks.settle()
 
-    def opening(self, span: Span, outlook: Outlook) -> Reading:
+    def opening(self, span: Span, outlook: Outlook, form_found: bool) -> Reading:
         """The chord as the beat lands."""
-        if self.symbols.latest >= 0:
-            return Reading(self.symbols.latest, HeardFrom.SYMBOL)
-        previous = self._previous
-        if previous and self.keys.touched <= closing_time(previous) <= span.start:
-            # Nothing new since the last beat closed, so the answer does not hang on the jitter.
-            return self._read(
-                _following(previous, span), closing_time(previous), span.start, outlook
-            )
-        return self._read(span, span.start, span.start, outlook)
+        opinion, previous = None, self._previous
+        if self.symbols.latest < 0:
+            if previous and previous.closing <= span.start and self._is_ahead(previous):
+                opinion = self._anticipated(self._listeners, previous, span)
+            else:
+                opinion = self._listen(
+                    self._listeners, _Asked(span, span.start, span.start)
+                ).opinion
+        return read(self.symbols.latest, opinion, self._last, outlook, form_found)
 
-    def so_far(self, span: Span, time: float, outlook: Outlook) -> Reading:
-        return self._read(span, time, time, outlook)
+    def likely_opening(
+        self, span: Span, reading: Reading, upcoming: Span, outlook: Outlook, form_found: bool
+    ) -> tuple[Reading, int]:
+        """What `opening` will say if nothing more is played, and the melody's note on `span`."""
+        closed = self._closed(span, span.push)
+        opinion = self._anticipated(closed.listeners, span, upcoming)
+        return read(self.symbols.latest, opinion, reading, outlook, form_found), closed.melody
 
-    def closing(self, span: Span, time: float, outlook: Outlook) -> Reading:
+    def so_far(self, span: Span, time: float, outlook: Outlook, form_found: bool) -> Reading:
+        symbol = self.symbols.at(time)
+        opinion = (
+            self._listen(self._listeners, _Asked(span, time, time)).opinion if symbol < 0 else None
+        )
+        return read(symbol, opinion, self._last, outlook, form_found)
+
+    def closing(self, span: Span, time: float, outlook: Outlook, form_found: bool) -> Reading:
         """The chord of a beat that ends at `time`. This changes nothing; `settle` does."""
-        cutoff = span.push
-        if time - span.start < SCRIPTED:
-            # A script has no timing: it sends each chord before its beat, or each after.
-            cutoff = span.start if self._chords_lead else time
-        return self._read(span, closing_time(span), cutoff, outlook, melody_over=True)
+        cutoff = self._cutoff(span, time)
+        opinion = self._closed(span, cutoff).opinion
+        return read(self.symbols.at(cutoff), opinion, self._last, outlook, form_found)
 
-    def settle(self, span: Span, reading: Reading) -> None:
-        if self._keys_age < _KEYS_LAST:
-            self.keys.settle(span)
-            self._keys_age = 0 if self.keys.keyboard.sounding else self._keys_age + 1
-        if self.melody.active:
-            self.melody.settle(span)
+    def settle(self, span: Span, time: float, reading: Reading) -> int:
+        """End the beat. Returns the pitch class of its melody."""
         self._last, self._previous = reading, span
         self._symbol_age += 1
+        if not self.listening:
+            return REST
+        closed = self._closed(span, self._cutoff(span, time))
+        self._listeners = closed.listeners
+        self.listening = self._touched > span.closing or any(x.active for x in self._listeners)
+        self._forget(lambda asked: asked.span.start != span.start + span.period)
+        return closed.melody
 
-    def warm(self, span: Span, reading: Reading, upcoming: Span, outlook: Outlook) -> Reading:
-        """What `opening` will probably say once `span` is settled."""
-        if self.symbols.latest >= 0:
-            return Reading(self.symbols.latest, HeardFrom.SYMBOL)
-        last, self._last = self._last, reading
-        try:
-            return self._read(_following(span, upcoming), closing_time(span), np.inf, outlook, span)
-        finally:
-            self._last = last
+    def _cutoff(self, span: Span, time: float) -> float:
+        if time - span.start < SCRIPTED:
+            # A script has no timing: it sends each chord before its beat, or each after.
+            return span.start if self._chords_lead else time
+        return span.push
 
-    def melody_pitch(self, span: Span) -> int:
-        return self.melody.pitch(span) if self.melody.active else REST
+    def _is_ahead(self, last: Span) -> bool:
+        """Whether the latest note came before the next beat was expected."""
+        return self._touched <= last.start + last.period
 
-    def _read(
-        self,
-        span: Span,
-        until: float,
-        cutoff: float,
-        outlook: Outlook,
-        unsettled: Span | None = None,
-        melody_over: bool = False,
-    ) -> Reading:
-        symbol = self.symbols.at(cutoff)
-        if symbol >= 0:
-            return Reading(symbol, HeardFrom.SYMBOL)
-        has_keys = self._keys_age < _KEYS_LAST and symbol != UNKNOWN
-        silent = not has_keys or self.keys.silent(span, max(until, min(cutoff, self.keys.touched)))
-        if silent and self._knows_form(outlook):
-            return Reading(int(outlook.expected.argmax()), HeardFrom.EXPECTED)
-        melody = None
-        if self.melody.active:
-            melody = (
-                self.melody.closing(span) if melody_over else self.melody.opening(span, unsettled)
-            )
-        # A gap in the comping is still the keyboard's, until it is long and a melody goes on.
-        laid_out = self._last.label < 0 or (melody is not None and self._keys_age > _GAP)
-        if has_keys and not (silent and laid_out):
-            block = self.keys.blocks.at(cutoff)
-            if len(block) == 1:
-                return Reading(block[0], HeardFrom.KEYS)
-            heard = self.keys.chances(span, until, unsettled)
-            # Over a bass note the keys speak for themselves, and expectation only adds errors.
-            expected = None if self.keys.has_bass(span, until) else outlook.expected
-            return _from_keys(heard, block, expected, melody)
-        if melody is not None:
-            label = int((melody * (outlook.expected + _DOUBT) ** _EXPECTATION_WITH_MELODY).argmax())
-            return Reading(label, HeardFrom.MELODY, round(_MELODY_TRUST * melody.item(label), 2))
-        if symbol == UNKNOWN and outlook.seen:
-            label = int(outlook.expected.argmax())
-            return Reading(label, HeardFrom.UNKNOWN, round(0.9 * outlook.expected.item(label), 2))
-        source = HeardFrom.UNKNOWN if symbol == UNKNOWN else HeardFrom.SILENCE
-        return Reading(self._last.label, source, _STALE)
-
-    def _knows_form(self, outlook: Outlook) -> bool:
-        if not outlook.seen:
-            return False
-        moves = len(set(outlook.labels)) > 1 or self.melody.active
-        sure = moves and sum(outlook.confidence) > _KNOWN * len(outlook.confidence)
-        return (
-            sure
-            or self._last.source == HeardFrom.EXPECTED
-            or (self.form_found and self._last.played)
+    def _closed(self, span: Span, cutoff: float) -> _Listened:
+        return self._remembered(
+            self._listeners, _Asked(span, max(span.closing, cutoff), cutoff, True)
         )
 
+    def _anticipated(self, listeners: Sequence[Listener], last: Span, span: Span) -> Opinion | None:
+        """As if the beat came on time, so that the answer does not hang on its jitter."""
+        on_time = Span(last.start + last.period, last.period, span.position, span.metre)
+        until = max(last.closing, self._touched)
+        return self._remembered(listeners, _Asked(on_time, until, until, follows=last)).opinion
 
-def _following(previous: Span, span: Span) -> Span:
-    return Span(previous.start + previous.period, previous.period, span.position, span.metre)
+    def _remembered(self, listeners: Sequence[Listener], asked: _Asked) -> _Listened:
+        if not self.listening:
+            return _Listened(None, listeners)
+        if asked not in self._known:
+            self._known[asked] = self._listen(listeners, asked)
+        return self._known[asked]
+
+    def _forget(self, stale: Callable[[_Asked], bool]) -> None:
+        self._known = {asked: known for asked, known in self._known.items() if not stale(asked)}
+
+    def _listen(self, listeners: Sequence[Listener], asked: _Asked) -> _Listened:
+        if not self.listening:
+            return _Listened(None, listeners)
+        span, until, cutoff, closed, _ = asked
+        since = max(span.start - (GAP + 1) * span.period, self._cut_off)
+        notes = tuple(
+            _as_at(note, until)
+            for note in self._notes
+            if note.ended > since and note.onset <= until
+        )
+        glimpse = Glimpse(span, until, cutoff, closed, notes)
+        opinions, after = zip(*(listener.listen(glimpse) for listener in listeners))
+        melody = beat_pitches(line_in_beat(glimpse), 1)[0] if closed else REST
+        return _Listened(joined([opinion for opinion in opinions if opinion]), after, melody)
 
 
-def _from_keys(
-    heard: np.ndarray,
-    block: tuple[int, ...],
-    expected: np.ndarray | None,
-    melody: np.ndarray | None,
-) -> Reading:
-    """`block` holds the names of a plain chord that has more than one."""
-    chances = heard
-    for evidence, weight in ((expected, _EXPECTATION_WITH_KEYS), (melody, _MELODY_WITH_KEYS)):
-        if evidence is not None:
-            chances = chances * (evidence + _DOUBT) ** weight
-    if block:
-        return Reading(max(block, key=chances.item), HeardFrom.KEYS)
-    label = int(chances.argmax())
-    return Reading(label, HeardFrom.KEYS, round(0.55 + 0.35 * heard.item(label), 1))
+def _as_at(note: PlayedNote, time: float) -> PlayedNote:
+    if note.lifted == inf or note.ended <= time:
+        return note
+    return replace(note, lifted=note.lifted if note.lifted <= time else inf, ended=inf)

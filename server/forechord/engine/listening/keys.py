@@ -1,109 +1,161 @@
-"""Reads chords from a keyboard, with a network and one rule: a plain chord is what it is."""
+"""Reads chords from a keyboard, with a network and one rule: a plain chord is what it is.
+
+The rule holds for as long as the player's chords are plain. Once there are voicings or lines among
+them, four plain notes may be the top of another chord, and the network decides.
+"""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import inf
 
 import numpy as np
 
+from forechord.engine.events import HeardFrom
+from forechord.engine.evidence import Evidence, certainly
 from forechord.engine.forecasters import Network
-from forechord.engine.listening.keyboard import CLOSE, Keyboard, beat_context
-from forechord.engine.listening.span import PUSH, Changes, Span
+from forechord.engine.listening.beat_notes import (
+    COLUMNS,
+    HINDSIGHT,
+    PUSHED,
+    beat_context,
+    beat_table,
+)
+from forechord.engine.listening.listener import GAP, LASTS, Glimpse, Opinion
+from forechord.engine.listening.plain import CHORD, ROLL, last_chord, plain_names
 from forechord.engine.notes import Part, PlayedNote
-from forechord.theory.voicings import block_labels
+from forechord.theory.alphabet import QUALITY, QUALITY_NAMES, ROOT
+from forechord.theory.families import FAMILY
 
-_BASS_MEMORY = 2.4  # beats for which a low note still stands under the chords after it
-_BASS_BELOW = 50
-_BASS_GAP = 4  # semitones
+_COLOURING, _CLEARING = 0.1, 0.04  # for each beat with new notes: plain chords come by chance too
+_COLOURFUL = 0.15  # one fumbled chord does not pass this, and two voicings do
+_TOO_LOW_TO_BE_ROOTLESS = 48
+_AS_PLAYED = 0.2  # on the chance that F A C E is only Fmaj7, from a player of voicings
+_SURE = 0.8  # the network's chance at which a held chord outranks the form
+_PLAUSIBLE = 0.25  # its chance for the root and third of a plain chord among voicings
 
 
+@dataclass(frozen=True, slots=True)
 class KeysListener:
-    def __init__(self, network: Callable[[], Network], rootless: bool) -> None:
-        self._network, self._rootless = network, rootless
-        self.keyboard = Keyboard()
-        self.blocks: Changes[tuple[int, ...]] = Changes(())
-        self.touched = self.struck = -inf
-        self.reset()
+    network: Callable[[], Network]  # loads at the first call
+    rootless: bool  # the player has said that no chord is plain
+    state: Sequence[np.ndarray] = ()
+    silent: int = LASTS  # beats
+    colour: float = 0.0  # how often of late the notes were not plain chords
+    last_struck: float = -inf  # the last note of the last beat's chord
+    last_name: int | None = None
+    suspects: tuple[int | None, ...] = (None,) * HINDSIGHT  # for each of the last beats
 
-    def reset(self) -> None:
-        self._state: Sequence[np.ndarray] = ()
-        self._cache: dict[tuple[Span, float], Sequence[np.ndarray]] = {}
+    @property
+    def active(self) -> bool:
+        return self.silent < LASTS
 
-    def note(self, note: PlayedNote, time: float, period: float) -> None:
-        """A note of the log has been struck, lifted or ended."""
-        self.touched, bass = time, note.part is Part.BASS
-        if note.lifted == inf:
-            self.struck = time
-            self.keyboard.press(note.pitch, time, bass)
-            self.blocks.add(time, self._block(time, period))
-            return
-        if note.lifted == time:
-            self.keyboard.release(note.pitch, time, bass, rings=note.ended == inf)
-            # In legato playing the new chord is only plain once the old one has let go.
-            legato = time - self.struck < PUSH * period / 2 or not self.blocks.latest
-            if legato and time - self.struck < period and (block := self._block(time, period)):
-                self.blocks.add(time, block)
-        if note.ended == time and not bass:
-            self.keyboard.damp(note.pitch, time)
+    def listen(self, glimpse: Glimpse) -> tuple[Opinion | None, "KeysListener"]:
+        span = glimpse.span
+        notes = [note for note in glimpse.notes if note.part in (Part.KEYS, Part.BASS)]
+        pushed = span.start + PUSHED * span.period
+        own = [note for note in notes if note.onset >= pushed or note.ended > span.start]
+        silent = 0 if own else self.silent + 1
+        if silent >= LASTS:
+            return None, replace(self, silent=LASTS)
+        evidence, state = self._heard(own, glimpse, _is_bare(notes))
+        suspects = (*self.suspects[1:], None)
+        if silent > GAP:
+            return None, replace(self, state=state, silent=silent, suspects=suspects)
 
-    def silence(self, time: float) -> None:
-        self.touched = time
-        self.keyboard.silence(time)
-        self.blocks.add(time, ())
-
-    def _block(self, time: float, period: float) -> tuple[int, ...]:
-        held = self.keyboard.held.values()
-        pitches = [stroke.pitch for stroke in held]
-        if self._rootless or len(pitches) > 5 or not (labels := block_labels(pitches)):
-            return ()
-        for stroke in self.keyboard.strokes:
-            recent = stroke.ended > time or stroke.onset > time - _BASS_MEMORY * period
-            below = stroke.pitch < min(pitches) - _BASS_GAP or stroke.bass
-            if recent and below and not stroke.plain:
-                return ()
-        for stroke in held:
-            stroke.plain = True
-        return labels
-
-    def silent(self, span: Span, until: float) -> bool:
-        since = span.start - (1 - PUSH) * span.period
-        return not any(
-            stroke.onset <= until and (stroke.onset >= since or stroke.ended > until)
-            for stroke in reversed(self.keyboard.strokes)
+        chord = last_chord(notes, glimpse.cutoff)
+        struck = chord[-1].onset if chord else self.last_struck
+        names = plain_names(notes, glimpse.cutoff, span.period)
+        name = max(names, key=evidence.chances.item, default=None)
+        colour, is_new = self.colour, struck > self.last_struck
+        if is_new:
+            plain = name is not None and _all_plain(notes, self.last_struck, struck, span.period)
+            colour += -_CLEARING * colour if plain else _COLOURING * (1 - colour)
+        elif self.last_name in names or not chord:
+            name = self.last_name
+        down = len(chord) >= CHORD and all(note.lifted > glimpse.cutoff for note in chord)
+        colourful = self.rootless or colour >= _COLOURFUL
+        suspect = name if colourful and _may_be_rootless(chord, notes, name) else None
+        evidence, suspects = _doubting(evidence, self.suspects, suspect), (*suspects[:-1], suspect)
+        opinion = Opinion(HeardFrom.KEYS, evidence, unchanged=down and not is_new, resting=not own)
+        if name is not None and not colourful:
+            opinion = replace(opinion, evidence=certainly(name), name=name, held=down)
+        elif down and _alone(chord, own) and (clear := _clearly(chord, name, evidence)):
+            opinion = replace(opinion, name=clear, held=True)
+        return opinion, KeysListener(
+            self.network, self.rootless, state, silent, colour, struck, name, suspects
         )
 
-    def has_bass(self, span: Span, until: float) -> bool:
-        since = span.start - span.period / 2
-        return any(
-            stroke.pitch < _BASS_BELOW and stroke.onset <= until and stroke.ended > since
-            for stroke in self.keyboard.strokes
-        )
-
-    def chances(self, span: Span, until: float, closed: Span | None = None) -> np.ndarray:
-        """The chord of `span` so far. `closed` is the beat before, if it is not yet settled."""
-        state = self._run(closed, closing_time(closed), self._state)[1:] if closed else self._state
-        return self._run(span, until, state)[0]
-
-    def settle(self, span: Span) -> None:
-        self._state = self._run(span, closing_time(span), self._state)[1:]
-        following = (span.start + span.period, closing_time(span))
-        self._cache = {k: v for k, v in self._cache.items() if (k[0].start, k[1]) == following}
-        self.keyboard.forget(span.start)
-
-    def _run(self, span: Span, until: float, state: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
-        # Only a closed beat is worth keeping: nothing played later can change it.
-        closed = until == closing_time(span) or until < span.start
-        if closed and (known := self._cache.get((span, until))):
-            return known
-        features = self.keyboard.features(span.start, span.period, until)
-        context = beat_context((until - span.start) / span.period, *span[1:])
-        network = self._network()
-        state = state or [np.zeros(shape, np.float32) for shape in network.shapes[2:]]
-        outputs = network(features, context, *state)
-        if closed:
-            self._cache[span, until] = outputs
-        return outputs
+    def _heard(
+        self, notes: Sequence[PlayedNote], glimpse: Glimpse, bare: bool
+    ) -> tuple[Evidence, Sequence[np.ndarray]]:
+        network, span = self.network(), glimpse.span
+        rows = [
+            (n.pitch, n.velocity, n.part is Part.BASS, n.onset, n.lifted, n.ended) for n in notes
+        ]
+        table = beat_table(np.array(rows).reshape(-1, len(COLUMNS)), span.start, span.period)
+        phase = (glimpse.until - span.start) / span.period
+        context = beat_context(phase, span.period, span.position, span.metre)
+        state = self.state or [np.zeros(shape, np.float32) for shape in network.shapes[2:]]
+        chords, *state = network(table, context, *state)
+        now, hindsight, guesses = chords[HINDSIGHT], chords[:HINDSIGHT], chords[HINDSIGHT + 1 :]
+        return Evidence(now, int(now.argmax()), False, hindsight, guesses, bare), state
 
 
-def closing_time(span: Span) -> float:
-    """Notes after this are the next beat's, played a little early."""
-    return span.start + CLOSE * span.period
+def _all_plain(notes: Sequence[PlayedNote], after: float, before: float, period: float) -> bool:
+    """Whether each strike between two chords was plain too, as no arpeggio or line is."""
+    onsets = [note.onset for note in notes if after < note.onset <= before]
+    strikes = (onset for onset, following in pairwise(onsets) if following - onset > ROLL)
+    return all(plain_names(notes, strike, period) for strike in strikes)
+
+
+def _may_be_rootless(
+    chord: Sequence[PlayedNote], notes: Sequence[PlayedNote], name: int | None
+) -> bool:
+    """Four plain notes on their root, with no bass near, are also the top of a ninth chord."""
+    if (
+        name is None
+        or len(chord) != CHORD + 1
+        or QUALITY_NAMES[QUALITY[name]] not in ("maj7", "min7")
+    ):
+        return False
+    no_bass = all(note.pitch > _TOO_LOW_TO_BE_ROOTLESS for note in notes)
+    return no_bass and ROOT[name] == min(note.pitch for note in chord) % 12
+
+
+def _doubting(evidence: Evidence, earlier: Sequence[int | None], now: int | None) -> Evidence:
+    """With less chance for each beat's suspect name."""
+    suspects = [(row, name) for row, name in enumerate((*earlier, now)) if name is not None]
+    if not suspects or evidence.hindsight is None:
+        return evidence
+    rows = np.vstack([evidence.hindsight, evidence.chances])
+    for cell in suspects:
+        rows[cell] *= _AS_PLAYED
+    rows /= rows.sum(1, keepdims=True)
+    return replace(evidence, chances=rows[-1], label=int(rows[-1].argmax()), hindsight=rows[:-1])
+
+
+def _is_bare(notes: Sequence[PlayedNote]) -> bool:
+    """Whether they are one line: none is low, and no two were struck and held together."""
+    together = (
+        second.onset - first.onset < ROLL and first.lifted - second.onset > ROLL / 2
+        for first, second in pairwise(notes)
+    )
+    return all(note.pitch > _TOO_LOW_TO_BE_ROOTLESS for note in notes) and not any(together)
+
+
+def _alone(chord: Sequence[PlayedNote], own: Sequence[PlayedNote]) -> bool:
+    """Whether the chord was struck at once, with no line or bass moving against it."""
+    first, last = chord[0].onset, chord[-1].onset
+    others = (note for note in own if note.part is Part.BASS or note.onset > last)
+    return last - first < ROLL and not any(others)
+
+
+def _clearly(chord: Sequence[PlayedNote], plain: int | None, evidence: Evidence) -> int | None:
+    """The name of a held chord that leaves no doubt, even among rootless voicings."""
+    lowest = min(note.pitch for note in chord)
+    if plain is not None and ROOT[plain] == lowest % 12:
+        plausible = evidence.chances[FAMILY[plain] == FAMILY].sum() > _PLAUSIBLE
+        if lowest <= _TOO_LOW_TO_BE_ROOTLESS or (plausible and len(chord) == CHORD):
+            return plain
+    return evidence.label if evidence.chances[evidence.label] > _SURE else None

@@ -3,6 +3,8 @@
 from math import inf
 from typing import Generic, NamedTuple, TypeVar
 
+from forechord.engine.listening.beat_notes import CLOSE
+
 T = TypeVar("T")
 PUSH = 0.42  # of a beat: a little before a straight "and", since players are not exact
 SCRIPTED = 0.02  # seconds: beats closer than this are not being played by anyone
@@ -18,6 +20,11 @@ class Span(NamedTuple):
     @property
     def push(self) -> float:
         return self.start + PUSH * self.period
+
+    @property
+    def closing(self) -> float:
+        """Notes after this are the next beat's, played a little early."""
+        return self.start + CLOSE * self.period
 
     def ended(self, time: float) -> "Span":
         """With its true length, if that was far from the expected one and was not a pause."""
