@@ -21,6 +21,7 @@ _DOUBT_MEMORY = 0.95  # for each beat: a few clear chords don't clear up a choru
 _AHEAD = (0.03, 0.15)
 # The same for the beat being heard. Clear playing is named as played, not as a chart would have it.
 _NOW = (0.17, 0.32)
+_BOLDER_IF_CLEAR = 0.2  # undoes the pooling network's caution, which only jazz voicings call for
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,9 @@ class Recall:
             seen.evidence, self.expected, self.step.chances, self.memory, seen.position, seen.metre
         )
         (pooled,) = self.networks.pooling()(*inputs)
-        chances[0] += self._doubt_between(*_NOW) * (pooled[0] - chances[0])
+        unclear = self._doubt_between(*_NOW)
+        pooled = pooled ** (1 + _BOLDER_IF_CLEAR * (1 - unclear))
+        pooled /= pooled.sum(1, keepdims=True)
+        chances[0] += unclear * (pooled[0] - chances[0])
         chances[1:] += doubt * (pooled[1:] - chances[1:])
         return chances

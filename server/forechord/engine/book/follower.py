@@ -23,6 +23,7 @@ _JUMP = 0.01  # the chance, each bar, of a jump in the chart
 _NEW_KEY = 0.005  # the chance that a chorus starts in another key
 _LATE_START = 0.3  # the chance that a cued tune starts with its first chord, after empty bars
 _TRUST_RATE = 0.12  # how far each certain change moves the trust in a guess
+_BENEFIT_OF_DOUBT = 0.055  # voicings say little against the colour of a chart's chords
 _LEAST_TRUST_IF_CUED = 0.92
 # Once the band has shown how it plays a passage, recall overrules the chart unless it gives the
 # chart's chord this share of its favourite's chance. The last is for the beat being heard.
@@ -125,7 +126,7 @@ class Follower:
         say = guesses.weights[:, None] * kept * ((self.deaf < _STEPS) | (self.deaf == 0))
 
         trust = np.maximum(guesses.trust, is_cued * _LEAST_TRUST_IF_CUED)
-        trust = np.minimum(trust[:, None] ** 2 * 1.15, 0.99)
+        trust = np.minimum(trust[:, None] ** 2 * 1.15 + _BENEFIT_OF_DOUBT * doubt, 0.99)
         cells = (_STEPS * LABELS + written).ravel()
         exact, roughly = (
             np.bincount(cells, (say * share).ravel(), chances.size).reshape(chances.shape)
