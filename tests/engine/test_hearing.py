@@ -92,9 +92,10 @@ def test_a_plain_chord_after_a_solo_is_still_what_it_is():
 
 @pytest.mark.parametrize("rooted", [True, False])
 def test_a_blues_under_a_blues_scale_is_dominant(rooted):
-    rig, chords = Rig(), BLUES.labels * 3
-    perform(rig, BLUES.beats * 3, left_hand(chords, rooted), blues_line(7, len(chords)))
-    assert share_heard(settled(rig), chords) > 0.8
+    rig, chords = Rig(), BLUES.labels * 5
+    perform(rig, BLUES.beats * 5, left_hand(chords, rooted), blues_line(7, len(chords)))
+    beats = settled(rig)
+    assert share_heard(beats, chords) > 0.8 and beats[-1].form == 48
 
 
 TWO_FIVES = parse_chart("| Dm7 | G7 | Cmaj7 | % | Cm7 | F7 | Bbmaj7 | % | Gm7 | C7 | Fmaj7 | A7 |")
@@ -125,7 +126,7 @@ def test_each_chorus_of_real_playing_makes_the_next_surer():
     perform(rig, TRAM.beats * 4, left_hand(chords, gaps=0.4), solo(chords))
     beats = settled(rig)
     first, *_, last = (share_called(beats[at : at + 64], TRAM.labels) for at in range(0, 256, 64))
-    assert last > max(0.6, first + 0.25) and beats[-1].form == 64
+    assert last > max(0.6, first + 0.25) and beats[-1].form in (64, 128)
 
 
 def test_the_book_names_a_tune_from_real_playing():

@@ -80,7 +80,9 @@ class FormFinder:
             return
         merits = means + _IN_FOURS * (LAGS % (4 * metre) == 0) - _MORE_LIKENESS * maybe_section
         best = int(LAGS[proven][merits[proven].argmax()])
-        # Twice the form repeats as well as the form does.
+        # Twice the form repeats as well as the form does. But halves of 8 or 16 bars often differ
+        # only in their endings, and it is safer to count two choruses as one than one as two.
+        means = means - _MORE_LIKENESS * maybe_section * (LAGS % (8 * metre) == 0)
         parts = (proven | (self.length == LAGS)) & (best % LAGS == 0)
         length = int(LAGS[parts & (means >= means[best - 1] - _AS_GOOD)][0])
         is_rival = self.length and self.length % length
