@@ -24,7 +24,8 @@ from forechord.warm_up import WarmUp
 P = TypeVar("P", bound=Port)
 _STATUS_EVERY = 1.0
 _LULL = 0.004  # seconds of quiet before working ahead: a sender in a hurry is not helped by it
-_WARM_UP = 0.0012  # seconds before a beat is expected: clear of its jitter, and not yet cold again
+_WARM_UP = 0.004  # seconds before a beat is expected: time to finish, and not to go cold again
+_JITTER = 0.0015  # seconds by which a beat from outside may be late, and still be polled for
 _SETTLING_IN = 0.05  # seconds, so that a sender that waited for start-up is answered first
 _IDLE_JOB = 0.002  # seconds that working ahead may take; it is not begun nearer a note than that
 _FROZEN = 0.75  # seconds by which a waking is late: longer than any busy machine keeps us waiting
@@ -216,7 +217,7 @@ class Daemon:
             self._prepare_at = warm_at
         elif now < self.engine.next_beat < self.engine.transport.due - _WARM_UP:  # from outside
             self._warm_up.run()
-            self._alert_until = self.engine.next_beat + _WARM_UP
+            self._alert_until = self.engine.next_beat + _JITTER
 
     def _each_second(self, now: float) -> None:
         self._status_at = now + _STATUS_EVERY

@@ -15,6 +15,7 @@ from forechord.engine.settings import Settings
 from forechord.theory.alphabet import HORIZON, LABELS
 
 _BEAT = Beat(label=1)
+_BARE_BEAT = Beat()
 _PERIOD = 0.5  # seconds; any would do
 
 
@@ -32,7 +33,11 @@ class WarmUp:
     def __init__(self, parts: Parts) -> None:
         bare = parts._replace(forecaster=_NoForecaster(), book=None)
         self._engine, self._time = bare.engine(Settings(), lambda _: None), 0.0
+        self._idle = bare.engine(Settings(), lambda _: None)
 
     def run(self) -> None:
         self._time += _PERIOD
         self._engine.handle(_BEAT, self._time)
+        # The bookkeeping of a chord sweeps the caches, so a beat with none comes last.
+        self._time += _PERIOD
+        self._idle.handle(_BARE_BEAT, self._time)
