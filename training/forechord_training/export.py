@@ -18,9 +18,10 @@ from torch import Tensor, nn
 from forechord.formats.files import write_new
 from forechord.formats.model import MANIFEST_KEY, model_format
 from forechord.theory.alphabet import HARTE
+from forechord_training.packing import multiply_in_bytes, pack, round_weights
 
-_SMALLEST_PACKED = 4096
 TOLERANCE = 1e-3
+TOLERANCE_IN_BYTES = 0.1
 
 
 def export(
@@ -30,13 +31,15 @@ def export(
     manifest: Mapping[str, Any],
     path: Path,
     any_length: Sequence[str] = (),
+    in_bytes: bool = False,
 ) -> None:
     """Round the large weights to eight bits, export, and check each example against torch.
 
-    The inputs named in `any_length` may have any number of rows.
+    The inputs named in `any_length` may have any number of rows. With `in_bytes`, the largest
+    layers are faster and a little less exact.
     """
     module.eval()
-    packed = _round_weights(module)
+    packed = round_weights(module)
     buffer = io.BytesIO()
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
@@ -51,23 +54,35 @@ def export(
             dynamo=False,
         )
     model = _simplified(onnx.load_from_string(buffer.getvalue()), dict(module.named_parameters()))
-    _pack(model.graph, packed)
+    pack(model.graph, packed)
     described = {
         "format": model_format(manifest["kind"]),
         "labels": HARTE[: manifest.get("alphabet", 169)],
         **manifest,
     }
     helper.set_model_props(model, {MANIFEST_KEY: json.dumps(described)})
-    content = model.SerializeToString()
-    session = onnxruntime.InferenceSession(content)
-    for example in examples:
-        with torch.no_grad():
-            expected = module(*example)
-        outputs = session.run(None, {name: x.numpy() for name, x in zip(names[0], example)})
-        for got, wanted in zip(outputs, expected if isinstance(expected, tuple) else [expected]):
-            np.testing.assert_allclose(got, wanted, rtol=TOLERANCE, atol=TOLERANCE)
+    _check(model, module, examples, TOLERANCE)
+    if in_bytes:
+        multiply_in_bytes(model.graph, packed)
+        _check(model, module, examples, TOLERANCE_IN_BYTES)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_new(path, content, replace=True)
+    write_new(path, model.SerializeToString(), replace=True)
+
+
+@torch.no_grad()
+def _check(
+    model: onnx.ModelProto,
+    module: nn.Module,
+    examples: Sequence[Sequence[Tensor]],
+    tolerance: float,
+) -> None:
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    for example in examples:
+        expected = module(*example)
+        inputs = {item.name: x.numpy() for item, x in zip(model.graph.input, example)}
+        outputs = session.run(None, inputs)
+        for got, wanted in zip(outputs, expected if isinstance(expected, tuple) else [expected]):
+            np.testing.assert_allclose(got, wanted, rtol=tolerance, atol=tolerance)
 
 
 def _simplified(model: onnx.ModelProto, weights: Mapping[str, Tensor]) -> onnx.ModelProto:
@@ -91,37 +106,6 @@ def _simplified(model: onnx.ModelProto, weights: Mapping[str, Tensor]) -> onnx.M
         node.ClearField("doc_string")
     graph = helper.make_graph(graph.node, "forechord", inputs, graph.output, graph.initializer)
     return helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
-
-
-@torch.no_grad()
-def _round_weights(module: nn.Module) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    packed = {}
-    for name, weight in module.named_parameters():
-        if weight.ndim == 2 and weight.numel() >= _SMALLEST_PACKED:
-            scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
-            steps = (weight / scale).round()
-            weight.copy_(steps * scale)
-            packed[name] = (steps.to(torch.int8).numpy(), scale.numpy())
-    return packed
-
-
-def _pack(graph: onnx.GraphProto, packed: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> None:
-    """Store each rounded weight as bytes and a scale. They are multiplied out on loading."""
-    unpacking = []
-    for tensor in [tensor for tensor in graph.initializer if tensor.name in packed]:
-        name = tensor.name
-        graph.initializer.remove(tensor)
-        for part, array in zip(("steps", "scale"), packed[name]):
-            graph.initializer.append(numpy_helper.from_array(array, f"{name}:{part}"))
-        unpacking += [
-            helper.make_node(
-                "Cast", [f"{name}:steps"], [f"{name}:wide"], to=onnx.TensorProto.FLOAT
-            ),
-            helper.make_node("Mul", [f"{name}:wide", f"{name}:scale"], [name]),
-        ]
-    nodes = [*unpacking, *graph.node]
-    del graph.node[:]
-    graph.node.extend(nodes)
 
 
 def load_weights(module: nn.Module, path: Path) -> None:

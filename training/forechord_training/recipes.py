@@ -81,7 +81,8 @@ class Recipe:
             examples.append((frame, *state))
             with torch.no_grad():
                 state = step(frame, *state)[2:]
-        export(step, examples[::-13], (step.INPUTS, step.OUTPUTS), manifest, self.out)
+        names = (step.INPUTS, step.OUTPUTS)
+        export(step, examples[::-13], names, manifest, self.out, in_bytes=True)
 
     def multiscale(self, alphabet: int) -> None:
         train, validation, _ = (

@@ -119,10 +119,20 @@ class Trunk(nn.Module):
             + self.bar(bar)
         )
         state = self.before(self.dropout(state))
-        remembered, carried = self.lstm(state, carried)
+        remembered, carried = self._stepped(state, *carried) if carried else self.lstm(state)
         state = self.after(state + self.merge(self.dropout(remembered)))
         assert carried is not None
         return self.norm(state), carried
+
+    def _stepped(self, state: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, tuple]:
+        """One beat of the LSTM, written as plain layers so that they can be multiplied in bytes."""
+        forward, recurrent, forward_bias, recurrent_bias = self.lstm.parameters()
+        gates = functional.linear(state, forward, forward_bias)
+        gates = gates + functional.linear(hidden, recurrent, recurrent_bias)
+        admit, keep, news, show = gates.split(RECURRENT, -1)
+        cell = keep.sigmoid() * cell + admit.sigmoid() * news.tanh()
+        hidden = show.sigmoid() * cell.tanh()
+        return hidden, (hidden, cell)
 
 
 class Recall(nn.Module):

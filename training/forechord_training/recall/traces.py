@@ -28,6 +28,7 @@ class Candidates(NamedTuple):
 
 class Traces(nn.Module):
     decays: Tensor
+    ceilings: Tensor
     distance: Tensor
     blend: Tensor
     lag_bonus: Tensor
@@ -62,6 +63,7 @@ class Traces(nn.Module):
         top_bonus = 0.3 * (heard <= HORIZON) - 0.4 * unheard @ recency - 1e3 * (heard == -HORIZON)
         tables = {
             "decays": DECAYS,
+            "ceilings": [1 if field in (AGE, BEATS) else np.inf for field in range(BEATS + 1)],
             "distance": distance.ravel(),
             "blend": blend,
             "lag_bonus": lag_bonus,
@@ -71,20 +73,24 @@ class Traces(nn.Module):
         for name, table in tables.items():
             self.register_buffer(name, torch.tensor(table, dtype=torch.float32), persistent=False)
 
+    def _compared(self, frames: Tensor) -> Tensor:
+        """Frames as [field, ..., beat]. An age or a count matters only for being 0 or not."""
+        fields = torch.minimum(frames[..., : BEATS + 1].float(), self.ceilings)
+        return fields.movedim(frames.ndim - 1, 0)
+
     def mismatches(self, now: Tensor, then: Tensor) -> Tensor:
-        """Frames [field, ..., 1] against frames [field, ..., lag] give [..., test, lag]."""
+        """Fields [field, ..., 1] against fields [field, ..., lag] give [test, ..., lag]."""
         # Arithmetic on floats: comparisons that yield booleans are several times slower.
-        apart = [(now[field] - then[field]).abs() for field in (LABEL, ROOT, QUALITY, MOVE)]
-        apart.append((now[AGE].clamp(max=1) - then[AGE].clamp(max=1)).abs())
+        apart = (now[:BEATS] - then[:BEATS]).abs()
         pairs = (now[LABEL] * LABELS + then[LABEL]).int()
-        apart.append(self.distance.index_select(0, pairs.flatten()).view(pairs.shape))
-        tests = torch.minimum(torch.stack(apart, -2), then[BEATS].clamp(max=1).unsqueeze(-2))
+        distance = self.distance.index_select(0, pairs.flatten()).view(1, *pairs.shape)
+        tests = torch.minimum(torch.cat([apart, distance]), then[BEATS])
         return tests + 1e-12  # or a long match would decay into slow subnormal numbers
 
     def over(self, frames: Tensor, now: Tensor) -> Candidates:
         """The candidates of whole performances [batch, beat, field], at the chosen beats."""
         batch, length, _ = frames.shape
-        fields = frames.permute(2, 0, 1).float()
+        fields = self._compared(frames)
         backwards = nn.functional.pad(fields.flip(2), (0, LONGEST_LAG)).contiguous()
         traces = fields.new_zeros(batch, len(DECAYS), TESTS, 0)
         rates, wanted, found = 1 - self.decays[:, None, None], set(now.tolist()), []
@@ -92,8 +98,8 @@ class Traces(nn.Module):
             end = min(start + _BLOCK, length)
             lags = min(LONGEST_LAG, max(end + HORIZON, CANDIDATES))
             window = backwards[:, :, length - end : length - start + lags].unfold(2, lags + 1, 1)
-            window = window[: BEATS + 1].contiguous()
-            tests = self.mismatches(window[..., :1], window[..., 1:])
+            window = window.contiguous()
+            tests = self.mismatches(window[..., :1], window[..., 1:]).movedim(0, -2)
             traces = nn.functional.pad(traces, (0, lags - traces.shape[-1]))
             beats = [beat for beat in range(start, end) if beat in wanted]
             kept = traces.new_empty(batch, len(beats), *traces.shape[1:])
@@ -106,7 +112,7 @@ class Traces(nn.Module):
 
     def advance(self, traces: Tensor, history: Tensor) -> Tensor:
         """One beat of `over`. The history is [beat, field], and ends with the present."""
-        fields = history.flip(0).T.float()
+        fields = self._compared(history.flip(0))
         tests = self.mismatches(fields[:, :1], fields[:, 1:])
         return traces + (1 - self.decays[:, None, None]) * (tests - traces)
 
