@@ -25,6 +25,8 @@ _STEPS = np.arange(HORIZON + 1)
 _MOVED_BACK = TRANSPOSED[-np.arange(12)]
 _UNREACHED = LAGS - 1e4  # scores with no ties, which each build of NumPy breaks its own way
 _NO_EVIDENCE = np.zeros(LABELS, np.float32)
+_EVERY_FAMILY = np.ones(FAMILIES, np.float32)  # a product is far quicker than a sum of short rows
+_ROWS = LAGS - 1
 
 
 class Recollection(NamedTuple):
@@ -52,15 +54,15 @@ class Memory:
         families = np.concatenate([np.array(fresh) @ BY_FAMILY, self.families[len(fresh) - 1 : -1]])
         if evidence is None:
             return Memory(chances, families, self.traces, self.support, self.common, self.beats + 1)
-        heard = families[1:].sum(1)
-        odds = (families[0] / self.common)[TRANSPOSED_FAMILIES] @ families[1:].T
-        matches = np.log(_MISREAD + (1 - _MISREAD) * odds) * heard
-        rates = 1 - DECAYS[:, None]
+        heard = families[1:] @ _EVERY_FAMILY
+        odds = _MISREAD + (1 - _MISREAD) * families[0] / self.common
+        # Where nothing was heard the product is 0, and the match is to be log 1.
+        matches = np.log(odds[TRANSPOSED_FAMILIES] @ families[1:].T + (1 - heard))
         return Memory(
             chances,
             families,
-            self.traces + rates[..., None] * (matches - self.traces),
-            self.support + rates * (heard - self.support),
+            _decayed(self.traces, matches),
+            _decayed(self.support, heard),
             _HABIT * self.common + (1 - _HABIT) * (families[0] + 1 / FAMILIES) / 2,
             self.beats + 1,
         )
@@ -80,8 +82,9 @@ class Memory:
     def likeness(self) -> tuple[np.ndarray, np.ndarray]:
         """For each lag: how like the latest beat it is, from 0 to 1, and if both were heard."""
         roots, shifts = np.sqrt(self.families), self._fits.argmax(0)
-        alike = (roots[0][TRANSPOSED_FAMILIES] @ roots[1:].T)[shifts, LAGS - 1]
-        return alike, self.families[1:].any(1) & self.families[0].any()
+        alike = (roots[0][TRANSPOSED_FAMILIES] @ roots[1:].T)[shifts, _ROWS]
+        heard = self.families @ _EVERY_FAMILY > 0
+        return alike, heard[1:] & heard[0]
 
     @cached_property
     def _fits(self) -> np.ndarray:
@@ -116,6 +119,15 @@ class Memory:
         for index in np.flatnonzero(shifts):
             votes[index] = votes[index][:, _MOVED_BACK[shifts[index]]]
         return Recollection(features, kinds[chosen], votes)
+
+
+def _decayed(means: np.ndarray, news: np.ndarray) -> np.ndarray:
+    """Running means [decay, ...], one beat on."""
+    result = means - news
+    by_decay = result.reshape(len(DECAYS), -1)
+    by_decay *= DECAYS[:, None]
+    result += news
+    return result
 
 
 @cache
