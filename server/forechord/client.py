@@ -24,6 +24,7 @@ class Client:
         ports = ["--listen", "127.0.0.1:0", "--send", str(udp.bound_address(self.socket))]
         self.process = subprocess.Popen(
             [sys.executable, *program, *ports, *options],
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,

@@ -1,7 +1,5 @@
 """Round trips. The paths of a round take turns within each beat, beside an echo."""
 
-import subprocess
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from importlib.util import find_spec
@@ -99,7 +97,7 @@ def live(
             symbols("With a book of 1,400", "--book", write_book(folder / "book", 1400)),
             symbols("With a book of 14,000", "--book", write_book(folder / "large", 14_000)),
         ]
-        _watch(cases[1].client, stack)
+        paths.watch_page(cases[1].client, stack)
         yield from _round([*cases, echo], beats, period)
 
         band = ("--band", "swing")
@@ -107,7 +105,7 @@ def live(
             symbols("With a band", *band),
             symbols("With a band, sounding in the page", *band, "--stage-listen", 0),
         ]
-        _watch(cases[1].client, stack)
+        paths.watch_page(cases[1].client, stack)
         yield from _round([*cases, echo], beats, period)
 
         agent = stack.enter_context(udp.listen(udp.Address("127.0.0.1", 0), "")[0])
@@ -151,18 +149,3 @@ def live(
                 beats,
                 period,
             )
-
-
-def _watch(client: Client, stack: ExitStack) -> None:
-    """Holds the page open from another process, and asks for the sound, as a browser would."""
-    url = client.printed(r"stage page: http(\S+)")
-    script = (
-        "from websockets.sync.client import connect\n"
-        f"page = connect('ws{url}live', proxy=None)\n"
-        """page.send('[null, "sound", "here"]')\n"""
-        "for _ in page: pass"
-    )
-    viewer = stack.enter_context(
-        subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL)
-    )
-    stack.callback(viewer.kill)

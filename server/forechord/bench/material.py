@@ -1,7 +1,7 @@
 """Made-up tunes to time things on, so that the benchmarks need no corpus."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, cycle, islice
 from pathlib import Path
 from random import Random
 
@@ -12,6 +12,7 @@ from forechord.theory.alphabet import HARTE, TRANSPOSED
 from forechord.theory.score import Chart, Note
 from forechord.theory.voicings import close_voicing
 
+_UNSTEADY = 0.02  # seconds
 _PHRASES = [
     parse_chart(text).bars
     for text in (
@@ -51,6 +52,19 @@ def gig(choruses: int = 1) -> Iterator[tuple[int, int, int]]:
     for number in count():
         for beat, (label, position, _) in enumerate(tune(number).beats * choruses):
             yield beat, position, label
+
+
+def two_hands(chart: Chart, beats: int, period: float) -> list[tuple[float, int, int]]:
+    """Times, pitches and velocities: rootless chords under swung eighths, a little off the beat."""
+    chance, notes = Random(0), []
+    for beat, (label, position, _) in enumerate(islice(cycle(chart.beats), beats)):
+        chord = close_voicing(label)
+        played = [(0.0, 0.9, pitch) for pitch in chord[1:]] * (position % 2)
+        played += [(at, 0.3, chance.choice(chord) + 24) for at in (0, 2 / 3)]
+        for at, length, pitch in played:
+            time = (beat + at) * period + chance.gauss(0, _UNSTEADY)
+            notes += [(time, pitch, 75), (time + length * period, pitch, 0)]
+    return sorted(notes)
 
 
 def write_book(folder: Path, tunes: int) -> Path:

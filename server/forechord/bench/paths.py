@@ -1,7 +1,9 @@
 """Each way into the daemon, as one timed exchange a beat."""
 
+import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from time import perf_counter, sleep
 from typing import Any
@@ -127,3 +129,18 @@ def usage(client: Client) -> tuple[float, float]:
     resident = int((folder / "status").read_text().partition("VmRSS:")[2].split()[0]) / 1024
     busy = sum(int(task.read_text().split()[0]) for task in folder.glob("task/*/schedstat"))
     return resident, busy / 1e9
+
+
+def watch_page(client: Client, stack: ExitStack) -> None:
+    """Holds the page open from another process, and asks for the sound, as a browser would."""
+    url = client.printed(r"stage page: http(\S+)")
+    script = (
+        "from websockets.sync.client import connect\n"
+        f"page = connect('ws{url}live', proxy=None)\n"
+        """page.send('[null, "sound", "here"]')\n"""
+        "for _ in page: pass"
+    )
+    viewer = stack.enter_context(
+        subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL)
+    )
+    stack.callback(viewer.kill)

@@ -8,6 +8,8 @@ import click
 from forechord.bench import band, files, following, live, stress
 from forechord.cli import options
 from forechord.engine.events import FASTEST, SLOWEST
+from forechord.formats.files import files_under
+from forechord.formats.scores import MIDI
 from forechord.ports.midi_routing import BACKENDS
 from forechord.report.tables import table
 
@@ -19,16 +21,20 @@ from forechord.report.tables import table
 @click.option(
     "--beats", type=click.IntRange(4), default=300, help="Live, follow and band: for each path."
 )
-@click.option("--bpm", type=options.Between(SLOWEST, FASTEST), default=300.0, help="Live and soak.")
+@click.option("--bpm", type=options.Between(SLOWEST, FASTEST), default=300.0, help="Live.")
 @click.option(
     "--hours",
     type=options.Between(0.001, 100),
     default=10.0,
-    help="Gig: at 120 BPM, but run at full speed.",
+    help="Gig: of playing, with the idle time skipped.",
 )
 @click.option(
     "--minutes", type=options.Between(0.05, 6000), default=20.0, help="Soak: in real time."
 )
+@click.option(
+    "--takes", type=options.PATH, multiple=True, help="Gig and soak: MIDI files, or a folder."
+)
+@options.book
 @click.option("--midi-backend", type=click.Choice(list(BACKENDS)))
 def bench(
     parts: tuple[str, ...],
@@ -36,6 +42,8 @@ def bench(
     bpm: float,
     hours: float,
     minutes: float,
+    takes: tuple[Path, ...],
+    book: tuple[Path, ...],
     midi_backend: str | None,
 ) -> None:
     """Time each live path and each command. Only live and files run unless named."""
@@ -56,14 +64,8 @@ def bench(
             elif part == "band":
                 rows = band.band(folder, beats, midi_backend)
                 click.echo(table(f"{beats} beats at {band.TEMPO} BPM", band.HEADER, rows))
-            elif part == "gig":
-                click.echo(
-                    table(
-                        f"{hours:g} hours",
-                        stress.HEADER,
-                        stress.stress(folder, round(7200 * hours), 0),
-                    )
-                )
             else:
-                rows = stress.stress(folder, round(bpm * minutes), 60 / bpm)
-                click.echo(table(f"{minutes:g} minutes at {bpm:g} BPM", stress.HEADER, rows))
+                seconds = 60 * minutes if part == "soak" else 3600 * hours
+                played = [file for path in takes for file in files_under(path, MIDI)]
+                rows = stress.stress(folder, seconds, part == "soak", played, book)
+                click.echo(table(f"{seconds / 60:g} minutes", stress.HEADER, rows))
