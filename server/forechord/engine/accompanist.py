@@ -65,10 +65,9 @@ class Accompanist:
         else:
             self.revise(time)
 
-    def hear_late_chord(self, time: float) -> None:
+    def hear_late_chord(self, time: float) -> bool:
         """It belongs to the next beat, but the band should not play on against it."""
-        if self._briefing:
-            self._briefing.hear_late_chord(time)
+        return bool(self._briefing and self._briefing.hear_late_chord(time))
 
     def clear_of_notes(self, due: float) -> float:
         """When to do a reading that is due: after any note of the band's that is near."""

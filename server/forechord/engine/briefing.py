@@ -75,12 +75,14 @@ class Briefing:
     def beat_is_read(self) -> None:
         self._pushed = None
 
-    def hear_late_chord(self, time: float) -> None:
-        """Only plain playing is worth the cost: nothing else can be named before its beat."""
+    def hear_late_chord(self, time: float) -> bool:
+        """False unless the playing is plain: nothing else can be named before its beat."""
         self._note_manner()
-        if self._plays_plainly or self._hearing.symbols.latest >= 0:
-            self._pushed = _plain(self._performance.reading_at(time))
-            self._note_chord(self._pushed, self._hearing.struck_at)
+        if not (self._plays_plainly or self._hearing.symbols.latest >= 0):
+            return False
+        self._pushed = _plain(self._performance.reading_at(time))
+        self._note_chord(self._pushed, self._hearing.struck_at)
+        return True
 
     def harmony(self) -> Harmony:
         performance = self._performance

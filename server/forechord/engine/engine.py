@@ -15,6 +15,7 @@ from forechord.engine.conductor import Conductor
 from forechord.engine.cued_chart import CuedChart
 from forechord.engine.ensemble import Ensemble
 from forechord.engine.events import Button, Cause, Cleared, Input, Output, Problem, State, Status
+from forechord.engine.gathering import KEY_PARTS, Gathering
 from forechord.engine.grid import Pulse
 from forechord.engine.intake import Intake
 from forechord.engine.listening.hearing import Hearing
@@ -28,11 +29,9 @@ from forechord.engine.recall import Networks, Recall
 from forechord.engine.settings import Settings
 from forechord.engine.topics import topic_of
 from forechord.engine.transport import Moved, News, TookOver, Transport
-from forechord.engine.view import View
+from forechord.engine.view import NotesVersion, View
 from forechord.errors import ForechordError
 
-GATHER = 0.012  # seconds: the notes of one chord never arrive quite together
-_LEGATO = 0.1  # seconds after a chord within which the last one's notes are still letting go
 _FROZEN = 3.0  # seconds: a waking later than this is a freeze, even if nobody says so
 _STILL_ON_TIME = 0.03  # seconds by which a beat may be late and still be worth sounding
 _RINGING_ON = 8  # beats for which the last tune's final chord may sound into the next one's cue
@@ -65,8 +64,9 @@ class Engine:
         self._new_performance()
         self._lost: list[str] = []  # devices
         self._announced = self.transport.status
-        self._revise_at = self._late_chord_at = inf
-        self._time = self._struck_at = -inf
+        # A chord early in the beat revises it. A later one matters at once only to a band.
+        self._early_chord, self._late_chord = Gathering(notes), Gathering(notes)
+        self._time = -inf
         self.due = inf  # when it wants `Wake`
         # What is done with each kind of input. The clocks then hear those that they take.
         self._handlers: dict[type, Callable[[Any, float], None]] = {
@@ -117,9 +117,8 @@ class Engine:
         return View(self.transport, self._ensemble, self._accompanist, performance, self._chart)
 
     @property
-    def notes_version(self) -> tuple[int, float]:
-        """While it stays the same, the view's `notes_ahead` has little that is new."""
-        return self._ensemble.changes, self.transport.due
+    def notes_version(self) -> NotesVersion:
+        return NotesVersion(self._ensemble.changes, (self._ensemble.prospects, self.transport.due))
 
     def handle(self, event: Input, time: float) -> None:
         try:
@@ -226,7 +225,7 @@ class Engine:
 
     def _next_timer(self) -> float:
         transport = self.transport
-        chord = min(self._revise_at, self._late_chord_at)
+        chord = min(self._early_chord.due, self._late_chord.due)
         reading = min(chord, self._performance.closes_at, transport.looks_at)
         return min(
             transport.due,
@@ -259,23 +258,26 @@ class Engine:
         elif self._ensemble.asks_at <= time:
             self._ensemble.asks_at = inf
             self._accompanist.revise(time)
-        else:
-            self._read(time)
+        elif self._read(time):
             self._accompanist.after_reading(time)
 
-    def _read(self, time: float) -> None:
-        if self._revise_at <= time:
-            self._revise_at = inf
+    def _read(self, time: float) -> bool:
+        """True if the players may have something new to hear."""
+        if self._early_chord.due <= time:
+            self._early_chord.clear()
             self._revise(time)
-        elif self._late_chord_at <= time:
-            self._late_chord_at = inf
-            self._accompanist.hear_late_chord(time)
+        elif self._late_chord.due <= time:
+            self._late_chord.clear()
+            return self._accompanist.hear_late_chord(time)
         elif self._performance.closes_at <= time:
             self._performance.close(time)
         elif self.transport.looks_at <= time:
-            self._act_on(self.transport.look(time), time)
+            news = self.transport.look(time)
+            self._act_on(news, time)
+            return bool(news)
         else:
             self._intake.expire_echoes(time)
+        return True
 
     @property
     def _is_paused(self) -> bool:
@@ -301,7 +303,8 @@ class Engine:
                 self._emit(events.CountIn(-pulse.beat))
                 self._emit(pulse)
             return
-        self._revise_at = self._late_chord_at = inf
+        self._early_chord.clear()
+        self._late_chord.clear()
         joins_late = pulse.beat > 0 and not performance.span
         if self._chart.is_finished(performance, pulse):
             self._press(Button.STOP, time)
@@ -344,13 +347,11 @@ class Engine:
             self._emit(self.status)
 
     def _played(self, event: events.Note, part: Part, time: float) -> None:
-        if part in (Part.KEYS, Part.BASS):
-            self._struck_at = time if event.velocity else self._struck_at
-            in_a_chord = time - self._struck_at < _LEGATO
-            if in_a_chord and (self._performance.is_early(time) or self._is_paused):
-                self._revise_at = min(self._revise_at, time + GATHER)
-            elif in_a_chord and self._ensemble.has_band:
-                self._late_chord_at = min(self._late_chord_at, time + GATHER)
+        if part in KEY_PARTS:
+            if self._performance.is_early(time) or self._is_paused:
+                self._early_chord.key(bool(event.velocity), time)
+            elif self._ensemble.has_band:
+                self._late_chord.key(bool(event.velocity), time)
         self._to_clocks(event, time)
 
     def _pedal(self, event: events.Sustain, time: float) -> None:
@@ -402,7 +403,8 @@ class Engine:
         self.transport.reset(time, self._chart.as_counted(cued, drill))
         self._chart.tune = cued
         self._new_performance(drill)
-        self._revise_at = self._late_chord_at = inf
+        self._early_chord.clear()
+        self._late_chord.clear()
         self._emit(Cleared(Cause.RESET))
         if cued:
             self._performance.redirect(cued.tune, 1)

@@ -46,7 +46,9 @@ class Ensemble:
         self.scheduler = Scheduler(self._channel, self._velocity, self._send)
         self.carries_on = False  # some player wants the beats to go on
         self.asks_at = inf  # when a player wants to be asked again
-        self.changes = 0  # goes up whenever `foresee` might give other notes
+        self._playing: list[BeatNote] = []  # this beat's notes, as last asked for
+        # These go up whenever `foresee` might give other notes: for this beat, and for the next.
+        self.changes = self.prospects = 0
 
     @property
     def due(self) -> float:
@@ -105,7 +107,7 @@ class Ensemble:
 
     def plan(self, plan: Plan) -> None:
         self._plans.setdefault(plan.beat, {})[plan.agent] = plan
-        self.changes += 1
+        self.prospects += 1
         if len(self._plans) > _MOST_PLANS:
             del self._plans[min(self._plans)]
 
@@ -127,6 +129,7 @@ class Ensemble:
         self._moment = replace(moment, forecast=forecast, heard=heard)
         self._plans.pop(pulse.beat, None)
         self._memories = self._next_memories
+        self.changes += 1
         self.scheduler.play(pulse, self._ask(self._moment, [None] * len(self._players)))
 
     def _moment_of(
@@ -180,8 +183,10 @@ class Ensemble:
         pulse = moment.pulse
         again = (pulse.time + x.ask_again * pulse.period for x in phrases if x.ask_again)
         self.asks_at = min((time for time in again if time > moment.time), default=inf)
-        self.changes += 1
-        return self._audible(phrases)
+        earlier_notes, self._playing = self._playing, self._audible(phrases)
+        self.changes += self._playing != earlier_notes
+        self.prospects += 1
+        return self._playing
 
     def _phrases(
         self, moment: Moment, memories: list[Any], earlier: list[Any]

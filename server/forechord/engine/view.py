@@ -34,6 +34,13 @@ class Controls(NamedTuple):
     agents: Sequence[Manner]
 
 
+class NotesVersion(NamedTuple):
+    """While it stays the same, `notes_ahead` has little that is new."""
+
+    this_beat: object
+    next_beat: object
+
+
 class Foreseen(NamedTuple):
     part: Part
     voice: int  # which agent

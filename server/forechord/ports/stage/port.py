@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from forechord.engine import events
 from forechord.engine.engine import Engine
 from forechord.engine.topics import HEALTH
+from forechord.engine.view import NotesVersion
 from forechord.ports.osc_in import Also, read_message
 from forechord.ports.port import Port
 from forechord.ports.stage.keyboards import PageKeyboards
@@ -43,7 +44,7 @@ class Stage(Port):
         self._watched = self._sounding = False  # by any page; by the chosen one
         self._draw_at = self._sound_at = inf
         self._sheet_version: object = None  # as last sent
-        self._notes_version: object = None
+        self._notes_version = NotesVersion(None, None)
         self._problem: events.Problem | None = None
         self._problem_since = 0.0
 
@@ -67,9 +68,16 @@ class Stage(Port):
         """The engine has had an input, from wherever."""
         if not isinstance(event, _UNSEEN):  # it may have moved a control
             self._draw_soon()
-        if self._sounding and self._host.engine.notes_version != self._notes_version:
-            self._sound_at = min(self._sound_at, perf_counter() + _AFTER_A_CHANGE)
+        if self._sounding and (version := self._host.engine.notes_version) != self._notes_version:
+            due = perf_counter() + _AFTER_A_CHANGE
+            if version.this_beat == self._notes_version.this_beat:
+                due = max(due, self._last_call)
+            self._sound_at = min(self._sound_at, due)
             self._set_due()
+
+    @property
+    def _last_call(self) -> float:
+        return (self._host.engine.view.next_pulse_at or -inf) - _LAST_CALL
 
     def readers(self) -> Iterable[tuple[socket.socket, Callable[[], None]]]:
         return [(self._page.socket, self._read)]
@@ -107,10 +115,9 @@ class Stage(Port):
     def _sound(self, now: float) -> None:
         """The page is given each beat's notes a beat ahead, and again just in time."""
         engine = self._host.engine
-        view, self._notes_version = engine.view, engine.notes_version
-        last_call = (view.next_pulse_at or -inf) - _LAST_CALL
+        self._notes_version, last_call = engine.notes_version, self._last_call
         self._sound_at = last_call if last_call > now else inf
-        notes = view.notes_ahead()
+        notes = engine.view.notes_ahead()
         self._page.send("notes", [x._replace(end=min(x.end, now + _LONGEST_NOTE)) for x in notes])
 
     def _draw(self, now: float) -> None:
