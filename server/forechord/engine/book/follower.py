@@ -54,6 +54,8 @@ class Follower:
         return min(self.guesses.weights[self._is_cued(self.guesses)].sum(), 1)
 
     def _is_cued(self, guesses: Guesses) -> np.ndarray:
+        if self.cued is None:
+            return np.zeros(len(guesses), bool)
         return self.book.tunes[guesses.places] == self.cued
 
     def after(self, seen: Observation, expected: np.ndarray) -> "Follower":
@@ -154,6 +156,7 @@ class Follower:
             np.bincount(cells, (say * share).ravel(), chances.size).reshape(chances.shape)
             for share in (trust, 0.6 * (1 - trust))
         )
+        roughly = roughly.astype(np.float32)  # or the table is widened for each product
         # Where the band colours chords its own way, the chart gives the triad and recall the rest.
         within = chances * ((roughly / (chances @ same_triad() + 1e-9)) @ same_triad())
         mixed = exact + within

@@ -31,9 +31,9 @@ class Index:
 
     def places(self, roots: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         """Where the book ends as this history does, by the fewest changes that narrow it enough."""
-        changes, keys = _keys(roots, kinds)
         low = high = 0
-        if len(changes) and changes[-1] == len(roots) - 1:
+        if len(roots) > 1 and (roots[-1] != roots[-2] or kinds[-1] != kinds[-2]):
+            _, keys = _keys(roots, kinds)
             for length in range(self._shortest, min(_LONGEST, len(keys)) + 1):
                 unused = _BITS * (_LONGEST - length)
                 prefix = int(keys[-1]) >> unused

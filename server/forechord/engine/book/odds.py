@@ -30,6 +30,7 @@ _ECHO_IF_CUED = 0.2
 _GOODWILL = 0.08  # nats a beat for a cued chart, which a bare line may seem to contradict
 _HABIT = 0.98  # the decay of how common each chord has been
 _NO_ODDS = np.zeros((2, 2, LABELS), np.float32)
+_TRANSPOSED = TRANSPOSED.astype(np.int16)  # small numbers are quicker, by the ten thousand
 _EVEN = np.full(LABELS, 1 / LABELS, np.float32)
 
 
@@ -97,6 +98,7 @@ def _reread(
 class Fit:
     """Each is [guess, beats ago]."""
 
+    trail: np.ndarray  # the places
     odds: np.ndarray  # as logarithms
     changes: np.ndarray  # a certain chord changed there, or should have
     same: np.ndarray  # the chord was the chart's
@@ -107,21 +109,21 @@ def fit(
 ) -> Fit:
     """Of the last `count` beats, for guesses that are now at these places."""
     beats = (*past.beats, PastBeat(-1))[: count + 1]
-    labels = np.array([beat.label for beat in beats])
+    labels = np.array([beat.label for beat in beats], np.int16)
     trail = book.moved(places[:, None], -np.arange(count + 1))
-    written = TRANSPOSED[shifts[:, None], book.labels[trail]]
+    written = _TRANSPOSED.take(LABELS * shifts[:, None] + book.labels.take(trail))
     changed = (written[:, :-1] != written[:, 1:]) | (labels[:-1] != labels[1:])
     tables = np.array([beat.tables for beat in beats[:-1]])
-    is_cued = (book.tunes[places] == cued)[:, None]
-    odds = tables.ravel()[
-        ((np.arange(count) * 2 + is_cued) * 2 + changed) * LABELS + written[:, :-1]
-    ]
+    rows = 4 * np.arange(count, dtype=np.int32) + changed
+    if cued is not None:
+        rows[book.tunes[places] == cued] += 2
+    odds = tables.take(rows * LABELS + written[:, :-1])
     if any(beat.melody != REST for beat in beats[:-1]):
         has_melody = book.with_melody[book.tunes[places], None]
         pitches = book.pitches[trail[:, 1:]]
         odds += has_melody * _melody_odds(pitches, shifts, beats)
     certain = np.array([beat.certain for beat in beats[:-1]])
-    return Fit(odds, changed & certain, written[:, :-1] == labels[:-1])
+    return Fit(trail[:, :-1], odds, changed & certain, written[:, :-1] == labels[:-1])
 
 
 def _melody_odds(
