@@ -268,23 +268,24 @@ class RecallStep(nn.Module):
     def forward(self, frame: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
         history, notes, traces, histograms, hidden, cell = state
         network, trunk = self.network, self.network.trunk
-        history = torch.cat([history[1:], frame[None]])
+        # In onnxruntime, a split is several times quicker than a slice.
+        history = torch.cat([history.split([1, LONGEST_LAG])[1], frame[None]])
         traces = network.traces.advance(traces, history)
         played = (torch.arange(LABELS) == frame[LABEL]).float()
         histograms = trunk.count(histograms, played)
         recent = history[LONGEST_LAG - torch.tensor(LOOK_BACK)][:, LABEL]
         now, (hidden, cell) = trunk(
-            frame[None, None], recent[None, None], histograms[None, None], (hidden, cell)
+            frame[None], recent[None], histograms[None], (hidden[0], cell[0])
         )
-        notes = torch.cat([notes[1:], network.note(now)[0]])
+        notes = torch.cat([notes.split([1, LONGEST_LAG])[1], network.note(now)])
         output = network.forecast(
             history[None],
             notes[None],
             torch.tensor([LONGEST_LAG]),
-            now,
+            now[None],
             network.traces.candidates(traces.view(1, 1, -1, LONGEST_LAG), frame[None, None]),
         )
         root = frame[ROOT]
         chords = output.chords[0, 0].exp()[:, trunk.relative[root]]
         key = output.key.softmax(-1).view(2, 12)[:, (torch.arange(12) + 12 - root) % 12].flatten()
-        return chords, key, history, notes, traces, histograms, hidden, cell
+        return chords, key, history, notes, traces, histograms, hidden[None], cell[None]
