@@ -48,6 +48,7 @@ class Model:
         if version < model_format(self.kind):
             command = "keys" if self.kind == "keys" else "melody"
             raise ForechordError(f"{path} is of an older design; run: forechord train {command}")
+        self._session._model_bytes = None  # or the whole file stays in memory
         self._names = [item.name for item in self._session.get_inputs()]
         self._outputs = [item.name for item in self._session.get_outputs()]
         self.shapes = [tuple(item.shape) for item in self._session.get_inputs()]
