@@ -6,7 +6,7 @@ import numpy as np
 from forechord.engine.events import Settled
 from forechord_training.corpora.chords import READERS
 from forechord_training.corpora.tune import Tune
-from forechord_training.keys.comping import TRAINED, UNSEEN, comp
+from forechord_training.keys.comping import TRAINED, UNSEEN, VALIDATION, comp
 from forechord_training.trials.keys import key_inputs, template_labels
 from forechord_training.trials.pianist import COLUMNS
 from forechord_training.trials.playing import only, play
@@ -15,12 +15,13 @@ from support import KETTLE, TRAM, corpus, forechord, parts
 TUNE = Tune.from_bars("", "", [*TRAM.bars, *KETTLE.bars])
 
 
-def test_the_test_patterns_are_not_trained_on():
-    assert not any(set(trained) & set(unseen) for trained, unseen in zip(TRAINED, UNSEEN))
+def test_the_test_patterns_are_neither_trained_nor_tuned_on():
+    for trained, tuned, unseen in zip(TRAINED, VALIDATION, UNSEEN):
+        assert len({*trained, *tuned, *unseen}) == len(trained) + len(tuned) + len(unseen)
 
 
 def test_the_listener_beats_templates_on_new_comping():
-    takes = [comp(TUNE, UNSEEN, True, np.random.default_rng(seed)) for seed in range(6)]
+    takes = [comp(TUNE, VALIDATION, True, np.random.default_rng(seed)) for seed in range(6)]
     heard = [
         [beat.label for beat in only(Settled, play(parts(), key_inputs(take)))] for take in takes
     ]

@@ -75,10 +75,16 @@ TRAINED = Patterns(
 # The textbook's two rootless forms, in a beginner's rhythm, so that rhythm does not tell them from
 # block chords.
 HELD = Patterns(((0, 4), (0, 4), (0, 2, 4, 6)), ("3579", "3c79", "7935", "793c"), ())
-UNSEEN = Patterns(
+# These are not trained on, but designs and settings were chosen by them.
+VALIDATION = Patterns(
     rhythms=((0, 1.5, 3.5, 6), (0, 2.5, 3.5, 5.5), (1.5, 2, 4, 5.5, 7.5), (0, 0.5, 2, 4, 4.5, 6)),
     shapes=("37c", "739", "3c7", "73c9", "37c9", "9357"),
     basses=("bossa", "tenths", "skip"),
+)
+UNSEEN = Patterns(
+    rhythms=((0, 3.5, 5), (0.5, 2, 4.5, 6), (1, 3, 5, 7), (0, 1.5, 2.5, 4, 7)),
+    shapes=("397", "c73", "753", "5379", "7c39", "9c37"),
+    basses=("fifths", "octaves", "calypso"),
 )
 
 
@@ -166,9 +172,9 @@ def _bass(
     root = above(int(rng.integers(33, 41)), int(ROOT[label]))
     _, third, fifth, *seventh = chord_tones(label)
     other = root + fifth - 12 * (root > 40)
-    if style in ("held", "arpeggio", "shell", "tenths"):
-        extra = {"shell": [root + [*seventh, fifth][0]], "tenths": [root + 12 + third]}
-        pitches = [root, *extra.get(style, [])]
+    if style in ("held", "arpeggio", "shell", "tenths", "fifths"):
+        extra = {"shell": [[*seventh, fifth][0]], "tenths": [12 + third], "fifths": [fifth]}
+        pitches = [root + step for step in (0, *extra.get(style, []))]
         return [
             Note(at, min(at + 4, end) - 0.05, p) for at in range(start, end, 4) for p in pitches
         ]
@@ -177,6 +183,11 @@ def _bass(
         for index, at in enumerate(range(start, end, 2)):
             pitch = other if index % 2 else root
             line += [(at, pitch), *[(at + 1.5, pitch)] * (style == "bossa" and at + 2 <= end)]
+    elif style == "octaves":
+        line = [(at, root + 12 * ((at - start) % 2)) for at in range(start, end)]
+    elif style == "calypso":
+        figure = ((0, root), (1.5, root + third), (3, root + fifth))
+        line = [(bar + at, p) for bar in range(start, end, 4) for at, p in figure if bar + at < end]
     elif style in ("walk", "skip"):
         for at in range(start, end):
             pitch = root + pick((0, 2, third, third, fifth, fifth, *seventh, 12), rng)

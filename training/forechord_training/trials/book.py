@@ -100,7 +100,7 @@ def book(trial: Trial) -> Iterator[str]:
                 len(plays),
                 helped["forecast"],
                 alone["forecast"],
-                f"{100 * len(named) / max(len(plays), 1):.0f}",
+                "-" if songs is lacking else f"{100 * len(named) / max(len(plays), 1):.0f}",
                 wait,
                 f"{100 * misnamed / max(len(plays), 1):.0f}",
             )

@@ -9,7 +9,7 @@ from forechord.engine.settings import Settings
 from forechord.offline import Timed
 from forechord.report.tables import table
 from forechord.theory.alphabet import ROOT, N, chroma
-from forechord_training.keys.comping import UNSEEN, comp
+from forechord_training.keys.comping import UNSEEN, VALIDATION, comp
 from forechord_training.keys.material import written_takes
 from forechord_training.keys.take import Take, lifts
 from forechord_training.trials.playing import Scores, Trial, as_symbols, clock, joined, play
@@ -78,10 +78,12 @@ def _row(
 def keys(trial: Trial) -> Iterator[str]:
     pop, voicings = map(trial.unseen, written_takes(trial.data, trial.repertoire))
     rng, charts = np.random.default_rng(trial.seed), trial.jazz()[:150]
+    patterns = VALIDATION if trial.validation else UNSEEN
+    familiar = [comp(tune, VALIDATION, True, rng) for tune in charts]
     rooted, rootless = (
-        [comp(tune, UNSEEN, bass, rng) for tune in charts] for bass in (True, False)
+        [comp(tune, patterns, bass, rng) for tune in charts] for bass in (True, False)
     )
-    twice = [comp(joined(tune, tune), UNSEEN, False, rng) for tune in charts[:75]]
+    twice = [comp(joined(tune, tune), patterns, False, rng) for tune in charts[:75]]
     rows = [
         (
             f"{name} ({len(takes)} tunes)",
@@ -91,6 +93,7 @@ def keys(trial: Trial) -> Iterator[str]:
             ("POP909-CL", pop, False),
             ("Real jazz voicings", voicings, False),
             ("Synthetic comping with a bass", rooted, False),
+            ("The same, in the patterns used for tuning", familiar, False),
             ("Synthetic, rootless", rootless, False),
             ("The same with `--rootless`", rootless, True),
             ("The same, second chorus", twice, True),

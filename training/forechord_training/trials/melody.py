@@ -12,7 +12,7 @@ from forechord.theory.alphabet import reduction
 from forechord.theory.score import Note, Score
 from forechord_training.corpora.lead_sheets import Sheet, lead_sheets, tune_of
 from forechord_training.corpora.splits import Split
-from forechord_training.keys.comping import UNSEEN, comp
+from forechord_training.keys.comping import VALIDATION, comp
 from forechord_training.keys.take import steady_times
 from forechord_training.trials.harmonising import (
     MEASURES,
@@ -63,7 +63,7 @@ def live_scores(trial: Trial, scores: Sequence[Score]) -> dict[str, Scores]:
     for score in scores:
         tune, line = tune_of(score), melody_inputs(score.melody)
         keys = key_inputs(
-            comp(tune, UNSEEN, False, rng)._replace(times=steady_times(len(tune), 60 / PERIOD))
+            comp(tune, VALIDATION, False, rng)._replace(times=steady_times(len(tune), 60 / PERIOD))
         )
         for name, streams in (
             ("melody", (line, clock(tune))),
