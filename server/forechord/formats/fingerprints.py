@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from forechord.formats.book import chart_files
+from forechord.formats.book import DEMO_TUNES, chart_files
 from forechord.formats.model import SHIPPED, SHIPPED_STYLES
 
 Fingerprints = dict[str, dict[str, str]]  # by what the files are for, and then by file
@@ -41,7 +41,7 @@ def _of_files(paths: Iterable[Path]) -> dict[str, str]:
     found = {}
     for path in filter(Path.is_file, paths):
         # A shipped file is the same one wherever forechord is installed.
-        name = path.name if path.parent == SHIPPED else str(path.resolve())
+        name = path.name if path.parent in (SHIPPED, DEMO_TUNES) else str(path.resolve())
         # One that cannot be read is no part of the take.
         with suppress(OSError), path.open("rb") as file:
             found[name] = hashlib.file_digest(file, "sha256").hexdigest()[:_DIGITS]
