@@ -5,6 +5,7 @@ import pytest
 from mido import Message, MidiFile, MidiTrack
 
 from forechord import offline
+from forechord.bench.material import write_midi
 from forechord.engine.events import DrumHit, KeyNote, MelodyNote
 from forechord.formats.book import DEMO_TUNES
 from forechord.formats.midi import midi_bytes, read_midi
@@ -196,8 +197,11 @@ def test_the_cost_of_following_is_measured():
     assert len(re.findall(r"(eighths|Drums)( \| -?\d+\.\d+){4}", printed)) == 2
 
 
-def test_a_short_gig_misses_nothing():
-    assert (
-        re.findall(r"\| \d \| 90 \| (\d+)", forechord("bench", "gig", "--hours", 0.05).stdout)
-        == ["0"] * 4
-    )
+@pytest.mark.parametrize("from_a_file", [False, True])
+def test_a_short_gig_with_everything_on_misses_nothing(tmp_path, from_a_file):
+    takes = ("--takes", write_midi(tmp_path / "take.mid", 40, False)) if from_a_file else ()
+    printed = forechord("bench", "gig", "--hours", 0.02, "--book", DEMO_TUNES, *takes).stdout
+    rows = re.findall(r"\| \d \| (\d+) \| (\d+) \| (\d+)", printed)
+    beats, missed, errors = (sum(map(int, column)) for column in zip(*rows))
+    counted_in = 1.2 * (120 if from_a_file else 160) - 10
+    assert len(rows) == 4 and abs(beats - counted_in) < 5 and missed == errors == 0
