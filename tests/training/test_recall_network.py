@@ -32,9 +32,20 @@ def stepped(forecaster, beats):
     return np.array(results), state
 
 
-def test_stepping_in_onnx_equals_the_batch_in_torch_past_the_longest_lag(network):
+def test_stepping_equals_the_batch_past_the_longest_lag(network):
+    step, frames = RecallStep(network), frames_of(*GIG.T)
+    state, results = step.blank_state(), []
+    with torch.no_grad():
+        for frame in torch.tensor(frames):
+            chances, _, *state = step(frame, *state)
+            results.append(chances.numpy())
+    assert len(GIG) > 600 and np.abs(results - forecasts(network, frames)).max() < 1e-3
+
+
+def test_the_file_that_multiplies_in_bytes_stays_close_to_torch(network):
     chances, state = stepped(parts().forecaster, GIG)
-    assert len(GIG) > 600 and np.abs(chances - forecasts(network, frames_of(*GIG.T))).max() < 2e-3
+    errors = np.abs(chances - forecasts(network, frames_of(*GIG.T))).max(2)
+    assert errors.max() < 0.03 and errors.mean() < 0.002
     assert [array.shape for array in state[1]] == [
         array.shape for array in parts().forecaster.blank[1]
     ]
