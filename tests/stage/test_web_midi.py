@@ -1,11 +1,16 @@
 """Keyboards that come through the browser."""
 
+import json
 import time
 
 import mido
 import pytest
 from playwright.sync_api import expect
 
+from forechord.stage.commands import Commands
+from forechord.stage.room import MOST_KEYBOARDS, Room
+from forechord.stage.shelf import Shelf
+from forechord.stage.viewer import Viewer
 from pages import SCRIPTS, press, recorded, until
 
 WEB_MIDI, METER = SCRIPTS / "web-midi.js", SCRIPTS / "level-meter.js"
@@ -102,6 +107,16 @@ def test_two_pages_on_one_machine_count_a_keyboard_once(jam, open_page, tmp_path
     send(pages[1], ON, 62, 90)
     until(pages[1], lambda: len(recorded(take, "KeyNote")) > 2)
     assert [row[2:4] for row in recorded(take, "KeyNote")] == [[60, 90], [60, 0], [62, 90]]
+
+
+def test_a_keyboard_too_many_does_not_silence_the_others(tmp_path):
+    sent, room, viewer = [], Room(), Viewer(None)
+    room.tell_daemon = lambda _kind, _time, keyboard, _data: sent.append(keyboard)
+    commands = Commands(room, Shelf([], tmp_path))
+    allowed = [f"Port {number}" for number in range(MOST_KEYBOARDS)]
+    for keyboard in (*allowed, "One more", allowed[0]):
+        commands.obey(viewer, json.dumps([None, "midi", keyboard, ON, 60, 90]))
+    assert sent == [*allowed, allowed[0]]
 
 
 def test_serve_leaves_keyboards_alone_until_asked(stage, open_page):

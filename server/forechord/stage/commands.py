@@ -18,7 +18,6 @@ _MESSAGES = (
     *("cue", "next", "previous", "jump"),
 )
 _KEY_VELOCITY = 80
-_MOST_KEYBOARDS = 16  # for each page
 
 
 class Commands:
@@ -47,8 +46,7 @@ class Commands:
                 (viewer.held.add if down else viewer.held.discard)(int(pitch))
                 room.tell_daemon("osc", time, "/keys", int(pitch), _KEY_VELOCITY * down)
             case ["midi", str(keyboard), *data] if 0 < len(data) <= 3:
-                is_midi = all(type(byte) is int and 0 <= byte < 256 for byte in data)
-                if is_midi and room.keyboards_of(viewer) <= _MOST_KEYBOARDS:
+                if all(type(byte) is int and 0 <= byte < 256 for byte in data):
                     room.play(viewer, time, keyboard, data)
             case ["unplugged", str(keyboard)]:
                 room.unplug(viewer, keyboard)

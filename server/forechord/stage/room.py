@@ -9,6 +9,7 @@ from forechord.stage.lead_sheet import LeadSheet
 from forechord.stage.spelling import spelt
 from forechord.stage.viewer import Viewer
 
+MOST_KEYBOARDS = 16  # for each page
 _STALE = 2.0  # seconds; the daemon sends a picture every one
 
 
@@ -76,13 +77,12 @@ class Room(asyncio.DatagramProtocol):
         self.tell_daemon("audience", bool(self.viewers), speaker is not None)
 
     def play(self, viewer: Viewer, time: float | None, keyboard: str, data: list[int]) -> None:
-        if self._keyboards.setdefault(keyboard, viewer) is viewer:
+        if sum(owner is viewer for owner in self._keyboards.values()) < MOST_KEYBOARDS:
+            self._keyboards.setdefault(keyboard, viewer)
+        if self._keyboards.get(keyboard) is viewer:
             self.tell_daemon("midi", time, keyboard, data)
 
     def unplug(self, viewer: Viewer, keyboard: str) -> None:
         if self._keyboards.get(keyboard) is viewer:
             del self._keyboards[keyboard]
             self.tell_daemon("unplugged", keyboard)
-
-    def keyboards_of(self, viewer: Viewer) -> int:
-        return sum(owner is viewer for owner in self._keyboards.values())
