@@ -16,10 +16,11 @@ class Synth:
         notes = set()
         for message in list(self.messages):
             if message.is_cc(123):
-                notes.clear()
+                notes = {(channel, note) for channel, note in notes if channel != message.channel}
             elif message.type.startswith("note"):
-                (notes.add if message.type == "note_on" else notes.discard)(message.note)
-        return notes
+                key = (message.channel, message.note)
+                (notes.add if message.type == "note_on" else notes.discard)(key)
+        return {note for _, note in notes}
 
     def notes(self):
         played = (message for message in list(self.messages) if message.type.startswith("note"))
@@ -34,3 +35,9 @@ def synth(jack):
     synth = Synth(jack)
     yield synth
     close_input(synth.port)
+
+
+@pytest.fixture
+def piano(jack):
+    with jack.open_output("out", virtual=True, client_name="Piano") as port:
+        yield port

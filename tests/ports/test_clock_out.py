@@ -17,7 +17,7 @@ JACK = ("--midi-backend", "jack")
 CLOCK = ("clock", "start", "stop")
 
 
-# Ask for these before `serve`, so that the daemons go first: JACK can stall for seconds if a daemon
+# Ask for ports before `serve`, so that the daemons go first: JACK can stall for seconds if a daemon
 # lets go of a port just as that port's client closes.
 @pytest.fixture
 def cable(jack):
@@ -26,12 +26,6 @@ def cable(jack):
         plug = jack.open_input("in", virtual=True, client_name="Plug", callback=socket.send)
         yield
         close_input(plug)
-
-
-@pytest.fixture
-def piano(jack):
-    with jack.open_output("out", virtual=True, client_name="Piano") as port:
-        yield port
 
 
 def clock_in(messages):

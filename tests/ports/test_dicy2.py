@@ -49,7 +49,7 @@ def test_a_thousand_beats_are_accepted_and_filled(serve, ports):
             if len(filled) >= 8000:
                 break
         tell("/server", "delete_agent", agent)
-    assert np.mean(filled) >= 0.98
+    assert len(filled) >= 8000 and np.mean(filled) >= 0.98
 
 
 def test_the_whole_loop_plays_the_forecast_transposed(serve, ports, synth, tmp_path):

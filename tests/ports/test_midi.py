@@ -17,12 +17,6 @@ JACK = ("--midi-backend", "jack")
 CHORUS = [chord for chord in ("C", "Am", "F", "G7") for _ in range(4)]
 
 
-@pytest.fixture
-def piano(jack):
-    with jack.open_output("out", virtual=True, client_name="Piano") as port:
-        yield port
-
-
 def beat(port, *pitches):
     for pitch in pitches:
         port.send(Message("note_on", note=pitch))
@@ -49,6 +43,7 @@ def test_notes_and_clock_in_forecasts_out(serve, piano, synth):
 def test_no_stuck_notes(serve, synth, ending):
     daemon = serve(*JACK, "--midi-out", "synth")
     time.sleep(0.3)
+    daemon.send("/tempo", 20)  # or the clock would go quiet, and end the notes itself
     for position in (1, 2):
         daemon.send("/beat", position, "C")
     eventually(lambda: synth.classes() == {0, 4, 7})

@@ -53,6 +53,7 @@ def test_panic_lets_go_of_the_pianos_keys(stage, open_page):
     for name in ("C4", "E4", "G4", "B4"):
         page.get_by_label(name).click(position={"x": 30, "y": 70})
     expect(page.locator("#piano [aria-pressed=true]")).to_have_count(4)
+    until(page, lambda: page.evaluate("loudness()") > 0.01)
     page.keyboard.press("Escape")
     expect(page.locator("#piano [aria-pressed=true]")).to_have_count(0)
     page.wait_for_timeout(700)  # far sooner than they would die away
