@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 from forechord.assembly import Parts
-from forechord.cli.serve import ADDRESS
+from forechord.cli.options import ADDRESS
 from forechord.errors import ForechordError, printable
 from forechord.ports import midi_backend, udp
 from forechord.ports.midi_device import MidiDevice

@@ -1,1 +1,1 @@
-"""The outside world: one thin file for each way in or out."""
+"""The outside world: a port for each way in or out."""

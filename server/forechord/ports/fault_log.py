@@ -32,8 +32,8 @@ def usual_path() -> Path:
 class FaultLog(Port):
     """Nothing is opened until the first fault. One that recurs on every beat is written once."""
 
-    def __init__(self, path: Path | None = None) -> None:
-        self._path = path or usual_path()
+    def __init__(self) -> None:
+        self._path = usual_path()
         self._file: BinaryIO | None = None
         self._writer: BackgroundWriter | None = None
         self._seen: set[object] = set()

@@ -35,9 +35,9 @@ def explained(action: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise ForechordError(f"cannot {action}: {error}; run: pip install python-rtmidi") from error
+    except ForechordError:
+        raise
     except Exception as error:  # RtMidi's errors share no narrower base
-        if isinstance(error, ForechordError):
-            raise
         cause = " ".join(str(error).split()).rstrip(".")
         advice = _IN_USE if "WinMM::openPort" in cause else _NO_SYSTEM
         raise ForechordError(f"cannot {action}: {cause}; {advice}") from error

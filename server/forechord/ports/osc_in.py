@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from math import ceil, isfinite
 from typing import Any, NamedTuple
 
@@ -27,16 +26,11 @@ class Also(NamedTuple):
 
 
 Read = Input | Problem | Also
-_SMALL = 128  # bytes
 _MOST_NOTES = 32
 _NOT_UTF_8 = "\N{REPLACEMENT CHARACTER}"
 
 
 def read_packet(packet: bytes) -> tuple[Read, ...]:
-    return _read_cached(packet) if len(packet) <= _SMALL else _read(packet)
-
-
-def _read(packet: bytes) -> tuple[Read, ...]:
     return tuple(event for item in unpack(packet) for event in _read_item(item))
 
 
@@ -52,9 +46,6 @@ def _read_item(item: Message | Unreadable) -> Iterator[Read]:
     elif item.start and item.start.address == "/chord":
         yield events.ChordChange(UNKNOWN)
     yield Problem(item.cause)
-
-
-_read_cached = lru_cache(maxsize=2048)(_read)  # a tune is the same few packets, over and over
 
 
 def read_message(address: str, arguments: list[Any]) -> Iterator[Read]:

@@ -59,7 +59,7 @@ def _folded(
     width = max(map(len, bars))
     take = np.zeros((len(bars), width, LABELS), np.float32)
     for row, bar in zip(take, bars):
-        row[: len(bar)] = [evidence[id(beat)] for beat in bar[:width]]
+        row[: len(bar)] = [evidence[id(beat)] for beat in bar]
     labels, top, times = fold(take)
     visits = (bars[top + at :: len(labels)] for at in range(len(labels)))
     sizes = [median_high([len(bar) for bar in each] or [width]) for each in visits]

@@ -127,7 +127,7 @@ SOURCES = {
 }
 
 
-def download(name: str, data: Path, host: str = HOST) -> None:
+def download(name: str, data: Path, host: str) -> None:
     """The corpus's folder appears whole or not at all."""
     import pooch
 

@@ -1,1 +1,1 @@
-"""The keyboard listener: its data, network and measures."""
+"""The keyboard listener: its data, network and training."""

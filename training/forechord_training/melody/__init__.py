@@ -1,1 +1,1 @@
-"""The melody models: learned emissions, styles, and their measures."""
+"""The melody models: two readers, and the styles that ship with them."""

@@ -69,15 +69,10 @@ def _measure(trial: Trial, model: str, memory: list[int]) -> list[object]:
                 for ahead in (1, 4):
                     event, truth = agent.offers[beat + ahead], tune.labels[beat + ahead]
                     label = TRANSPOSED[event.shift % 12, memory[event.event]] if event else 0
-                    means.add(
-                        f"fits {ahead}",
-                        np.array(100 * (reduction(25)[label] == reduction(25)[truth])),
-                    )
+                    fits = np.array(100 * (reduction(25)[label] == reduction(25)[truth]))
+                    means.add(f"fits {ahead}", fits)
                     if ahead == 1 and truth != tune.labels[beat]:
-                        means.add(
-                            "changes",
-                            np.array(100 * (reduction(25)[label] == reduction(25)[truth])),
-                        )
+                        means.add("changes", fits)
     found = means.result()
     return [
         model,
