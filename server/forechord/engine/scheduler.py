@@ -1,7 +1,6 @@
 """Turns the players' notes into timed starts and ends, so that none is doubled or left hanging."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from math import inf
 
@@ -31,7 +30,6 @@ class Scheduler:
         self._sounding: dict[tuple[int, int], TimedNote] = {}  # by channel and pitch
         self._begun: set[BeatNote] = set()  # on this beat
         self._grid = Grid(0, 0.0, 1.0)
-        self._ended: list[TimedNote] | None = None  # kept only in a trial
         self.due = inf
 
     def play(self, pulse: Pulse, notes: Sequence[BeatNote]) -> None:
@@ -57,7 +55,7 @@ class Scheduler:
                 continue
             timed, key = TimedNote(max(start, time), end, note), self._key(note)
             sounding = self._sounding.get(key)
-            if sounding and _is_one_players(sounding.note, note) and may_go_on(note):
+            if sounding and _same_player(sounding.note, note) and may_go_on(note):
                 going_on[key] = replace(timed, start=sounding.start)
             elif note not in self._begun:
                 self._pending.append(timed)
@@ -78,18 +76,14 @@ class Scheduler:
 
     def foresee(self, pulse: Pulse | None, notes: Sequence[BeatNote]) -> list[TimedNote]:
         """All that is sounding or will be, if the next beat is this one and has these notes."""
-        trial = copy(self)
-        trial._pending, trial._sounding = list(self._pending), dict(self._sounding)
-        trial._begun, trial._velocity_for = set(), lambda _, velocity: velocity
-        trial._emit = lambda _: None
-        ended = trial._ended = []
+        trial = _Trial(self)
         if pulse:
             while trial.due < pulse.time:
                 trial.run(trial.due)
             trial.play(pulse, notes)
         while trial.due < inf:
             trial.run(trial.due)
-        return [*ended, *trial._sounding.values()]
+        return [*trial.ended, *trial._sounding.values()]
 
     def _look_ahead(self) -> None:
         ends = [timed.end for timed in self._sounding.values()]
@@ -115,14 +109,24 @@ class Scheduler:
         self._send(note, key, self._velocity_for(note.part, note.velocity), time)
 
     def _end(self, key: tuple[int, int], time: float) -> None:
-        timed = self._sounding.pop(key)
-        self._send(timed.note, key, 0, time)
-        if self._ended is not None:
-            self._ended.append(replace(timed, end=time))
+        self._send(self._sounding.pop(key).note, key, 0, time)
 
     def _send(self, note: BeatNote, key: tuple[int, int], velocity: int, time: float) -> None:
         self._emit(NoteOut(time, note.part, *key, velocity, note.voice, self._grid.beat_at(time)))
 
 
-def _is_one_players(one: BeatNote, other: BeatNote) -> bool:
+class _Trial(Scheduler):
+    """Plays on from where a scheduler has got to, unheard, and keeps each note that it ends."""
+
+    def __init__(self, real: Scheduler) -> None:
+        super().__init__(real._channel_for, lambda _, velocity: velocity, lambda _: None)
+        self._pending, self._sounding = list(real._pending), dict(real._sounding)
+        self.due = real.due
+        self.ended: list[TimedNote] = []
+
+    def _end(self, key: tuple[int, int], time: float) -> None:
+        self.ended.append(replace(self._sounding.pop(key), end=time))
+
+
+def _same_player(one: BeatNote, other: BeatNote) -> bool:
     return one.part is other.part and one.voice == other.voice
