@@ -176,8 +176,8 @@ class Companion:
         last = self._latest.get(grid.Pulse)
         if not isinstance(last, grid.Pulse):
             return None
-        time, tempo = last.time - self._offset, 60 / last.period
-        return Pulse(time, last.beat, last.position, last.metre, tempo, last.sureness)
+        time = last.time - self._offset
+        return Pulse(time, last.beat, last.position, last.metre, last.tempo, last.sureness)
 
     @property
     def next_beat(self) -> float | None:

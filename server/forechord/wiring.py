@@ -82,13 +82,7 @@ def _midi(daemon: Daemon, config: Config, news: list[str]) -> None:
     _midi_outputs(daemon, config, news)
     for name in config.midi_in:
         router = Router(config.role, dict(config.control))
-        port = MidiIn(
-            name,
-            config.midi_backend,
-            router,
-            daemon.mailbox,
-            daemon.post,
-        )
+        port = MidiIn(name, config.midi_backend, router, daemon.mailbox, daemon.post)
         news.append(f"MIDI in: {daemon.add(port).device.name}")
 
 

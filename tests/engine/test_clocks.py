@@ -209,7 +209,8 @@ def test_a_cue_outlives_idle_ticks(start):
     first = [forecast for forecast in rig.all(Forecast) if forecast.beat == -1][-1]
     assert list(first.labels) == TRAM.labels[:8]
     assert leading(rig.last(Heard), 2) == (0, 1)
-    assert rig.engine.finish() or rig.last(Settled).tune == TRAM.title
+    rig.engine.finish()
+    assert rig.last(Settled).tune == TRAM.title
 
 
 def test_start_after_a_cued_tune_was_played_begins_a_new_one():
@@ -438,9 +439,10 @@ def test_two_senders_of_beats_are_reported_once(senders, reports):
 def test_the_transport_gives_the_grid_ahead_and_how_sure_it_is():
     rig = started(latency=20)
     transport = rig.engine.transport
-    assert transport.grid is None and transport.sureness == 0
+    assert transport.grid is None
     one = rig.time
     rig.ticks(24 * 2 + 6)
-    assert transport.grid.time_of(8) == pytest.approx(one + 4 - 0.02) and transport.sureness == 1
+    assert transport.grid.time_of(8) == pytest.approx(one + 4 - 0.02)
+    assert transport.pulse.sureness == 1
     rig.wait(2)
-    assert 0 < transport.sureness < 1
+    assert 0 < transport.pulse.sureness < 1

@@ -15,13 +15,13 @@ from forechord.engine.conductor import Conductor
 from forechord.engine.cued_chart import CuedChart
 from forechord.engine.ensemble import Ensemble
 from forechord.engine.events import Button, Cause, Cleared, Input, Output, Problem, State, Status
-from forechord.engine.gathering import KEY_PARTS, Gathering
+from forechord.engine.gathering import Gathering
 from forechord.engine.grid import Pulse
 from forechord.engine.intake import Intake
 from forechord.engine.listening.hearing import Hearing
 from forechord.engine.loop_guard import LoopGuard
 from forechord.engine.melody_memory import MelodyMemory
-from forechord.engine.notes import NoteLog, Part
+from forechord.engine.notes import KEY_PARTS, NoteLog, Part
 from forechord.engine.observation import Guide
 from forechord.engine.outlook import Outlook
 from forechord.engine.performance import Performance

@@ -3,9 +3,8 @@
 from math import inf
 
 from forechord.engine.listening.plain import CHORD
-from forechord.engine.notes import NoteLog, Part
+from forechord.engine.notes import KEY_PARTS, NoteLog
 
-KEY_PARTS = (Part.KEYS, Part.BASS)
 _LONGEST_WAIT = 0.012  # seconds from the first key
 _NEXT_KEY = 0.0015  # seconds: a MIDI cable takes a millisecond for each note
 _LEGATO = 0.1  # seconds after a chord within which the last one's notes are still letting go

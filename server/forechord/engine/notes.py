@@ -30,6 +30,9 @@ class Part(StrEnum):
     PARTNER = "partner"
 
 
+KEY_PARTS = (Part.KEYS, Part.BASS)  # those that the keyboard's listener reads chords from
+
+
 @dataclass(frozen=True, slots=True)
 class PlayedNote:
     """Times are in seconds, and infinite until they have come."""

@@ -15,7 +15,7 @@ from forechord.engine.listening.beat_notes import HINDSIGHT
 from forechord.engine.listening.hearing import Hearing
 from forechord.engine.listening.reading import NOTHING, Reading, symbol_reading
 from forechord.engine.listening.span import Span
-from forechord.engine.notes import NoteLog, Part
+from forechord.engine.notes import KEY_PARTS, NoteLog
 from forechord.engine.observation import REST, Observation
 from forechord.engine.outlook import Outlook
 from forechord.theory.alphabet import HORIZON, N, reduction
@@ -77,7 +77,7 @@ class Performance:
         hearing, last = self._hearing, self.span
         self.settle(pulse.time)
         if pulse.from_top:
-            self._begin_again(pulse)
+            self._begin_again()
         self._stated = pulse.label is not None
         if pulse.label is not None:
             hearing.symbol(pulse.label, pulse.time)
@@ -124,7 +124,7 @@ class Performance:
     def _form_found(self) -> bool:
         return self.insights.form.length > 0
 
-    def _begin_again(self, pulse: Pulse) -> None:
+    def _begin_again(self) -> None:
         """What the tune has taught is kept, but not the place in it."""
         self._report_ended()
         self.insights.forget_form()
@@ -134,7 +134,7 @@ class Performance:
         """A fermata's chord is the last one played, even if it came with the fermata."""
         reading = self._hearing.so_far(span, time, self._before, self._form_found)
         struck = self._notes.struck_since(self._held_from)
-        new_keys = any(note.part in (Part.KEYS, Part.BASS) for note in struck)
+        new_keys = any(note.part in KEY_PARTS for note in struck)
         played = reading.source is HeardFrom.SYMBOL or (reading.played and new_keys)
         self._reading = Reading((reading if played else self._reading).label, HeardFrom.HOLD)
 

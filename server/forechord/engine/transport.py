@@ -181,11 +181,6 @@ class Transport:
         return self._clock.is_own
 
     @property
-    def sureness(self) -> float:
-        """How far to trust the grid, from 0 to 1."""
-        return self.pulse.sureness if self.pulse and self.grid else 0.0
-
-    @property
     def due(self) -> float:
         return min(self._clock.due, self._give_up_at)
 

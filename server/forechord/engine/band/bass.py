@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 from random import Random
 
 from forechord.engine.band.call import CERTAIN, Call
-from forechord.engine.band.feel import RINGS_ON, TIED, Feel
+from forechord.engine.band.feel import RINGS_ON, Feel
 from forechord.engine.band.lines import LOWEST, Line
 from forechord.engine.band.styles import Style
 from forechord.engine.notes import Part
-from forechord.engine.players.player import BeatNote
+from forechord.engine.players.player import TIED, BeatNote
 from forechord.theory.alphabet import ROOT, N, chord_of
 
 _VELOCITY, _OFF_BEAT, _SKIP = 88, 0.85, 0.65

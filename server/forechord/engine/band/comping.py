@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from forechord.engine.band.call import Call, is_part_of
-from forechord.engine.band.feel import RINGS_ON, TIED, Feel
+from forechord.engine.band.feel import RINGS_ON, Feel
 from forechord.engine.band.styles import Style
 from forechord.engine.notes import Part
-from forechord.engine.players.player import BeatNote
+from forechord.engine.players.player import TIED, BeatNote
 from forechord.theory.alphabet import QUALITIES, N, chord_of
 from forechord.theory.voicings import smooth_voicing
 

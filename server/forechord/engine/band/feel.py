@@ -9,7 +9,6 @@ from forechord.engine.band.styles import Patterns, Style
 from forechord.engine.grid import Pulse
 
 RINGS_ON = 1.3  # beats: a note that waits to be tied, even into a beat that is late
-TIED = -1.0
 _TRIPLET = 2 / 3
 # Where the ride's skip note falls at each tempo, after the jazz drummers of Groove.
 _TEMPOS, _SWING = (80, 120, 200, 290, 400), (0.70, 0.69, 0.645, 0.59, 0.53)

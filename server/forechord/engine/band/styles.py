@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 # General MIDI's drums.
-KICK, RIM, SNARE, HAT, FOOT, OPEN_HAT, CRASH, RIDE = 36, 37, 38, 42, 44, 46, 49, 51
+KICK, RIM, SNARE, HAT, FOOT, CRASH, RIDE = 36, 37, 38, 42, 44, 49, 51
 HIGH_TOM, LOW_TOM, FLOOR_TOM = 48, 45, 43
 
 Patterns = Mapping[int, Sequence[str]]  # by the beats in a cell

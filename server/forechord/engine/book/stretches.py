@@ -34,7 +34,9 @@ class Stretches:
         if not (opening.any() or ending.any()):
             into, lengths = reached - tops, self.lengths[tunes]
             # Division is slow, and few need it.
-            return tops + np.remainder(into, lengths, out=into, where=(into < 0) | (into >= lengths))
+            return tops + np.remainder(
+                into, lengths, out=into, where=(into < 0) | (into >= lengths)
+            )
         low = np.where(opening, self.starts[tunes], np.where(ending, ends, tops))
         high = np.where(opening, tops, np.where(ending, self.stops[tunes], ends))
         into = np.where(reached < low, reached - low + ending * self._leaves[tunes], reached - high)

@@ -11,14 +11,13 @@ from forechord.engine.listening.listener import GAP, Glimpse, Listener, Opinion
 from forechord.engine.listening.melody import line_in_beat
 from forechord.engine.listening.plain import CHORD
 from forechord.engine.listening.reading import NOTHING, Reading, joined, read
-from forechord.engine.listening.span import SCRIPTED, Changes, Span
-from forechord.engine.notes import NoteLog, Part, PlayedNote
+from forechord.engine.listening.span import SCRIPTED, Span, Symbols
+from forechord.engine.notes import KEY_PARTS, NoteLog, Part, PlayedNote
 from forechord.engine.observation import REST
 from forechord.engine.outlook import Outlook
 from forechord.theory.score import beat_pitches
 
 _SYMBOLS_LAST = 8  # beats for which a chord symbol outranks the keys
-_KEYS = (Part.KEYS, Part.BASS)
 
 
 class _Asked(NamedTuple):
@@ -47,7 +46,7 @@ class Hearing:
         self.reset()
 
     def reset(self) -> None:
-        self.symbols = Changes(SILENCE)
+        self.symbols = Symbols()
         self.listening = bool(self._notes.sounding)  # there is work to do as each beat closes
         self._listeners = self._fresh
         self._cut_off = self._touched
@@ -69,9 +68,11 @@ class Hearing:
             return
         self._touched, self.listening = time, True
         self._forget(lambda asked: asked.until >= time)
-        if note.part in _KEYS and note.lifted == inf and self.symbols.latest < 0:
+        if note.part in KEY_PARTS and note.lifted == inf and self.symbols.latest < 0:
             self.struck_at.append(note.onset)
-        takes_over = note.part in _KEYS and note.lifted > time and self._symbol_age >= _SYMBOLS_LAST
+        takes_over = (
+            note.part in KEY_PARTS and note.lifted > time and self._symbol_age >= _SYMBOLS_LAST
+        )
         if takes_over and self.symbols.latest != SILENCE:
             self.symbols.add(time, SILENCE)
 
@@ -83,7 +84,7 @@ class Hearing:
     def begin(self, first: bool) -> None:
         """A beat has come: whatever was pushed ahead of it is now its chord."""
         if first:
-            keys = any(note.part in _KEYS for note in self._notes.sounding)
+            keys = any(note.part in KEY_PARTS for note in self._notes.sounding)
             self._chords_lead = keys or self.symbols.latest != SILENCE
         self.symbols.settle()
 

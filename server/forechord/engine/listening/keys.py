@@ -23,7 +23,7 @@ from forechord.engine.listening.beat_notes import (
 )
 from forechord.engine.listening.listener import GAP, LASTS, Glimpse, Opinion
 from forechord.engine.listening.plain import CHORD, ROLL, in_chord, last_chord, plain_names
-from forechord.engine.notes import Part, PlayedNote
+from forechord.engine.notes import KEY_PARTS, Part, PlayedNote
 from forechord.theory.alphabet import QUALITY, QUALITY_NAMES, ROOT
 from forechord.theory.families import FAMILY
 
@@ -52,7 +52,7 @@ class KeysListener:
 
     def listen(self, glimpse: Glimpse) -> tuple[Opinion | None, "KeysListener"]:
         span = glimpse.span
-        notes = [note for note in glimpse.notes if note.part in (Part.KEYS, Part.BASS)]
+        notes = [note for note in glimpse.notes if note.part in KEY_PARTS]
         pushed = span.start + PUSHED * span.period
         own = [note for note in notes if note.onset >= pushed or note.ended > span.start]
         silent = 0 if own else self.silent + 1

@@ -3,6 +3,7 @@
 from math import inf
 from typing import NamedTuple
 
+from forechord.engine.events import SILENCE
 from forechord.engine.listening.beat_notes import CLOSE
 
 PUSH = 0.42  # of a beat: a little before a straight "and", since players are not exact
@@ -33,25 +34,21 @@ class Span(NamedTuple):
         return self._replace(period=max(length, 1e-6))
 
 
-class Changes[T]:
-    """A value that changes over time, remembered for the current beat."""
+class Symbols:
+    """The chord symbols that have come during the current beat, and the one that it began with."""
 
-    def __init__(self, value: T) -> None:
-        self._changes = [(-inf, value)]
-        self.latest = value
+    def __init__(self) -> None:
+        self._changes = [(-inf, SILENCE)]
+        self.latest = SILENCE
 
-    def add(self, time: float, value: T) -> None:
-        self._changes[_MOST_CHANGES - 1 :] = [(time, value)]
-        self.latest = value
+    def add(self, time: float, label: int) -> None:
+        self._changes[_MOST_CHANGES - 1 :] = [(time, label)]
+        self.latest = label
 
-    @property
-    def unchanged(self) -> bool:
-        return len(self._changes) == 1
-
-    def at(self, time: float) -> T:
-        for when, value in reversed(self._changes):
+    def at(self, time: float) -> int:
+        for when, label in reversed(self._changes):
             if when <= time:
-                return value
+                return label
         raise AssertionError("the first change is at the beginning of time")
 
     def settle(self) -> None:

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from math import inf
 
 from forechord.engine.notes import Part
-from forechord.engine.players.player import BeatNote, Moment, Phrase
+from forechord.engine.players.player import TIED, BeatNote, Moment, Phrase
 from forechord.theory.alphabet import N, chord_of
 from forechord.theory.voicings import smooth_voicing
 
 _VELOCITY = 64  # under the player
 _CLICK = BeatNote(0, inf, 96, 90, Part.CLICK)  # high and loud enough to count by, on any sound
-_TIED = -1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +35,7 @@ class ChordPlayer:
             return Phrase((), LastChord(N, memory.voicing))
         # A piano sound dies away, so a chord that lasts is struck again each bar.
         if label == memory.label and (pulse.position != 1 or pulse.held):
-            start = _TIED
+            start = TIED
         else:
             start, memory = 0.0, LastChord(label, smooth_voicing(chord_of(label), memory.voicing))
         notes = (BeatNote(start, inf, pitch, _VELOCITY, Part.COMPING) for pitch in memory.voicing)

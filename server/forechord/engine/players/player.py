@@ -11,6 +11,8 @@ from forechord.engine.grid import Pulse
 from forechord.engine.notes import NoteLog, Part
 from forechord.engine.players.manner import Manner
 
+TIED = -1.0  # the start of a note that goes on from the last beat
+
 
 @dataclass(frozen=True, slots=True)
 class BeatNote:
