@@ -39,7 +39,7 @@ EVENT = st.one_of(
             st.integers(1, 3),
         ),
         st.builds(events.Mix, st.just("bass"), st.just("channel"), st.integers(2, 3)),
-    ).map(lambda event: event),
+    ).map(lambda event: event),  # or `one_of` would flatten these, and beats would be rare
 )
 SEQUENCE = st.lists(
     st.tuples(EVENT, st.sampled_from([0, 0.01, 0.2, 0.45, 0.92, 1, 9])), min_size=15, max_size=60

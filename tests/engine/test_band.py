@@ -152,7 +152,7 @@ def test_an_unsure_bass_waits_for_the_players_chord():
     band.wait(0.1)
     assert not band.sounding("bass") and not band.sounding("comping")
     band.press(*close_voicing(F_SHARP))
-    band.wait(0.025 / band.period)
+    band.wait(0.01 / band.period)
     assert band.classes("bass") == {6} and band.classes("comping") == {6, 10, 4}
 
 

@@ -212,7 +212,7 @@ def test_after_a_fermata_it_picks_up_the_player_and_the_bar():
     hold = [(before[-1] - 0.2, Hold(True)), (after[0] - 0.2, Hold(False))]
     notes = [*played(before, oom_pah(CHORUS[:16])), *played(after, oom_pah(CHORUS[16:]))]
     rig = follow(count_in(before), hold, notes, until=after[-1])
-    assert all(pulse.held for pulse in pulses(rig, before[-1], after[0] - 0.2))
+    assert {pulse.held for pulse in pulses(rig, before[-1], after[0] - 0.2)} == {True}
     assert bar_of_four(keeps_time(rig, after, first=4))
 
 

@@ -117,6 +117,30 @@ def test_the_forecast_goes_out_on_the_beat_and_is_revised():
     assert leading(rig.last(Forecast), 2) == (4, 1) and rig.last(Heard).label == labels("F#")[0]
 
 
+@pytest.mark.parametrize(
+    ("keys", "gap", "read_at"),
+    [
+        ((54, 58, 61), 0, 1.5),
+        ((54, 58, 61, 64), 1, 4.5),
+        ((54, 58, 61), 5.5, 12),
+        ((42, 58), 4, 12),
+    ],
+    ids=["at once", "down a cable", "rolled", "two keys"],
+)
+def test_a_chord_is_read_just_after_its_last_key_or_12_ms_after_its_first(keys, gap, read_at):
+    """The rig's unit is a millisecond."""
+    rig = Rig(period=0.001)
+    rig.send(Beat())
+    first_key, before = rig.time + 0.05, rig.last(Heard)
+    rig.wait(50)
+    for number, pitch in enumerate(keys):
+        rig.send(KeyNote(pitch, 80), gap if number else 0)
+    rig.wait(read_at - 0.1 - 1000 * (rig.time - first_key))
+    assert rig.last(Heard) is before
+    rig.wait(0.2)
+    assert rig.last(Heard).source == "keys"
+
+
 def test_laying_out_in_a_known_form_carries_on():
     rig = Rig()
     comp(rig, *map(close_voicing, TRAM.labels[::2] * 2), beats=2)

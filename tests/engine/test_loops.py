@@ -102,4 +102,4 @@ def test_once_the_loop_has_gone_nothing_is_cut(velocity):
         1,
         lambda note: [(0.004, KeyNote(note.pitch, note.velocity and velocity, source="In"))],
     )
-    assert len([note for note in room.heard() if note.onset > gone]) == len(room.struck())
+    assert len([note for note in room.heard() if note.onset > gone]) == len(room.struck()) > 0
