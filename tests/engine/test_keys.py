@@ -141,6 +141,21 @@ def test_a_chord_is_read_just_after_its_last_key_or_12_ms_after_its_first(keys, 
     assert rig.last(Heard).source == "keys"
 
 
+def test_the_first_key_of_a_legato_chord_is_not_read_with_the_last_chord():
+    rig = Rig(period=0.001)
+    for pitch in (48, 52, 55):
+        rig.send(KeyNote(pitch, 80))
+    rig.wait(200)
+    rig.send(Beat())
+    rig.wait(50)
+    before = rig.last(Forecast)
+    rig.send(KeyNote(45, 80))
+    rig.wait(11)
+    assert rig.last(Forecast) is before
+    rig.wait(2)
+    assert rig.last(Forecast) is not before
+
+
 def test_laying_out_in_a_known_form_carries_on():
     rig = Rig()
     comp(rig, *map(close_voicing, TRAM.labels[::2] * 2), beats=2)

@@ -19,14 +19,11 @@ class Gathering:
         self.due = self._at_the_latest = inf
 
     def key(self, struck: bool, time: float) -> None:
-        """A key has gone down or come up. Enough of them for a chord are read at once."""
-        if not any(note.part in KEY_PARTS for note in self._notes.struck_since(time - _LEGATO)):
+        """A key has gone down or come up. Enough new ones for a chord are read at once."""
+        new_keys = sum(note.part in KEY_PARTS for note in self._notes.struck_since(time - _LEGATO))
+        if not new_keys:
             return
         self._at_the_latest = min(self._at_the_latest, time + _LONGEST_WAIT)
         self.due = min(self.due, self._at_the_latest)
-        if struck and self._keys_down >= CHORD:
+        if struck and new_keys >= CHORD:
             self.due = min(time + _NEXT_KEY, self._at_the_latest)
-
-    @property
-    def _keys_down(self) -> int:
-        return sum(note.part in KEY_PARTS and note.lifted == inf for note in self._notes.sounding)
