@@ -35,6 +35,7 @@ _KIT = {
 _FEWEST = 20  # strokes, for a take to count
 _UNSTEADY, _ROLL = 0.03, 0.004  # seconds: of a beginner's chord, and between its notes
 _WRONG_FOR = 0.03  # seconds
+_AT_THE_CHANGE = 0.15  # seconds; later notes may be leading to the next chord
 Rows = np.ndarray  # [note, its beat, pitch and velocity]
 
 
@@ -63,7 +64,14 @@ def band(trial: Trial) -> Iterator[str]:
     }
     header = ("", *(f"Swing at {low} to {high} BPM, %" for low, high in _TEMPOS), *_KIT)
     yield table("Jazz drums", header, [(name, *_drumming(kit)) for name, kit in kits.items()])
-    header = ("Style", "Changes", "Wrong at first, %", "Wrong after 30 ms, %", "Slowest, ms")
+    header = (
+        "Style",
+        "Changes",
+        "Bass plays, %",
+        "Wrong at first, %",
+        "After 30 ms",
+        "Slowest, ms",
+    )
     tunes = trial.jazz()[:_TUNES]
     rows = [(style, *_behind_a_beginner(trial, tunes, style)) for style in styles.STYLES]
     yield table("A beginner's block chords, first time through", header, rows)
@@ -146,18 +154,21 @@ def _swing(rows: Rows) -> float:
 def _behind_a_beginner(trial: Trial, tunes: Sequence[Tune], style: str) -> tuple[float, ...]:
     """A note is wrong if it sounds on a change and is not in the new chord. Times are from the
     chord's last key, or from the beat if that is later."""
-    rng, lasted = np.random.default_rng(trial.seed), []
+    rng, lasted, has_bass = np.random.default_rng(trial.seed), [], []
     for tune in tunes:
         inputs, chords = _block_chords(tune, rng)
         outputs = play(trial.parts, inputs, clock(tune), settings=Settings().with_band(style))
         notes = [note for note in _own_notes(outputs) if note.start.part != "drums"]
         for time, label in chords:
-            sounding = (note for note in notes if note.start.time <= time + _WRONG_FOR)
+            until = time + _AT_THE_CHANGE
+            sounding = [note for note in notes if note.start.time <= until and note.end > time]
+            has_bass.append(any(note.start.part == "bass" for note in sounding))
             wrong = (x for x in sounding if x.start.pitch % 12 not in chord_of(label).pitch_classes)
             lasted.append(max((note.end - time for note in wrong), default=0))
     times = np.array(lasted)
     return (
         len(times),
+        100 * float(np.mean(has_bass)),
         100 * (times > 0).mean(),
         100 * (times > _WRONG_FOR).mean(),
         1000 * times.max(),
