@@ -36,7 +36,7 @@ _TURNS = r"\d{1,2}(?:[,-]\d{1,2})*"
 _TOKEN = re.compile(
     rf"""(?P<quoted>"[^"]*")
     |(?P<decoration>![^!\s|"]{{1,30}}!|\+[a-zA-Z.]{{2,30}}\+)
-    |(?P<field>\[[A-Za-z]:[^\]]*\])
+    |(?P<field>\[[A-Za-z]:[^\]]{{0,1000}}\])
     |(?P<bar>(?:\[?\|+\]?|:+(?=\[?\||:)|(?<=[|:\]]):+)+)(?P<turns>{_TURNS})?
     |\[(?P<ending>{_TURNS})
     |(?P<letter>[SO])
@@ -123,6 +123,7 @@ class AbcText:
         self.doubts.append(f"line {self._line}: {text}")
 
     def _field(self, name: str, value: str) -> None:
+        value = MARKER.sub("?", value)  # or it would be taken for one of ours
         if name == "V":
             voice = value.partition(" ")[0]
             self._voice = self._voice or voice

@@ -1,6 +1,8 @@
 """Reading and writing users' files, within limits."""
 
+import io
 import os
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,6 +19,8 @@ def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
             content = file.read(limit + 1) if _maybe_large(file.fileno(), limit) else file.read()
     except OSError as error:
         raise ForechordError(f"cannot read {path}: {error.strerror}; check the path") from error
+    except ValueError as error:  # a name from a config or a recording may hold any character
+        raise ForechordError(f"cannot read {str(path)!r}: no file can have that name") from error
     if len(content) > limit:
         raise ForechordError(f"{path} is over the limit of {limit // MEGABYTE} MB")
     return content
@@ -31,6 +35,15 @@ def read_text(path: Path) -> str:
         return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ForechordError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+
+
+def open_zip(content: bytes) -> zipfile.ZipFile:
+    """Only deflate can be unpacked a little at a time, so the other methods could fill memory."""
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    usual = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    if any(item.compress_type not in usual for item in archive.infolist()):
+        raise zipfile.BadZipFile("it is not packed as an ordinary zip file")
+    return archive
 
 
 def as_text(name: str) -> str:

@@ -40,12 +40,12 @@ class Song(NamedTuple):
 def songs(text: str) -> Iterator[Song]:
     for link in LINK.finditer(text):
         body = unquote(html.unescape(link[3]) if link[1] else link[5])
+        fields = body.split("=")
         if link[2] or link[4]:
-            fields = body.split("=")
             for start in range(0, len(fields) - 5, 6):
                 yield Song(_title(fields[start]), fields[start + 5], fields[start + 3])
             continue
-        fields, last = body.split("="), -1
+        last = -1
         for at, music in enumerate(fields):
             if _SCRAMBLED in music:  # empty fields look like the "===" between songs
                 about = fields[max(last + 1, at - _BEFORE_MUSIC) : at]
@@ -56,7 +56,7 @@ def songs(text: str) -> Iterator[Song]:
 
 def _title(text: str) -> str:
     """The app files "The Kicker" as "Kicker, The"."""
-    return re.sub(r"(.*), (The|A|An)$", r"\2 \1", text.strip())
+    return re.sub(r"^(.*), (The|A|An)$", r"\2 \1", text.strip())
 
 
 def _unscrambled(music: str) -> str:

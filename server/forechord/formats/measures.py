@@ -128,6 +128,11 @@ def _in_bars(layout: Layout, starts: Sequence[int]) -> Layout:
     return Layout(layout.pickup, top - layout.pickup, starts[-1] - end, cut, named)
 
 
+def _check_beats(beats: float) -> None:
+    if beats > LONGEST_SCORE:
+        raise ForechordError(f"it is longer than the limit of {LONGEST_SCORE:,} beats")
+
+
 class _Sheet:
     def __init__(self, measures: Sequence[Measure], pickup: int) -> None:
         self._measures, self._pickup = measures, pickup
@@ -158,8 +163,7 @@ class _Sheet:
             else:
                 to_top = following and self._takes_pickup(following[0])
                 self._add(index, measures[0 if to_top else following[0]] if following else None)
-            if max(self._end, len(self.notes) / 4, len(self.chords)) > LONGEST_SCORE:
-                raise ForechordError(f"it is longer than the limit of {LONGEST_SCORE:,} beats")
+            _check_beats(max(self._end, len(self.notes) / 4, len(self.chords)))
         return [*starts, len(self.metres)]
 
     def _takes_pickup(self, index: int) -> bool:
@@ -193,6 +197,7 @@ class _Sheet:
     def _add(self, index: int, following: Measure | None) -> None:
         measure, start = self._measures[index], self._end
         length, metre = measure.length or measure.metre, measure.metre
+        _check_beats(length)
         whole, rest = divmod(length + _SLACK, metre)
         room = metre - rest + _SLACK if rest > 2 * _SLACK else 0
         completed = following and following.is_short and following.length <= room + _SLACK
@@ -200,8 +205,6 @@ class _Sheet:
             metres = [metre] * (int(whole) + bool(room))
         else:
             metres = self._irregular(index, length)
-        if sum(metres) > LONGEST_SCORE:
-            raise ForechordError(f"it is longer than the limit of {LONGEST_SCORE:,} beats")
         for beats in metres or [metre]:
             self._open_bar(beats, measure.beat_length)
         self._room = max(self._end - start - length, 0)

@@ -1,6 +1,5 @@
 """Reads MusicXML and MXL lead sheets."""
 
-import io
 import re
 import zipfile
 import zlib
@@ -10,7 +9,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from forechord.errors import ForechordError
-from forechord.formats.files import LARGEST_FILE, MEGABYTE, read_bytes
+from forechord.formats.files import LARGEST_FILE, MEGABYTE, open_zip, read_bytes
 from forechord.formats.measures import Measure, lay_out
 from forechord.formats.musicxml_harmony import read_harmony, read_step
 from forechord.formats.musicxml_marks import Around, read_marks
@@ -54,7 +53,7 @@ def _parsed(content: bytes) -> Element:
 
 
 def _unzipped(content: bytes) -> bytes:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with open_zip(content) as archive:
         # The container's index is often malformed, and the score is the largest file anyway.
         scores = [item for item in archive.infolist() if item.filename.lower().endswith("xml")]
         score = max(scores, key=lambda item: (not item.filename.startswith("META"), item.file_size))

@@ -2,8 +2,6 @@
 
 import io
 import json
-import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from forechord.errors import ForechordError, quoted
-from forechord.formats.files import MEGABYTE, read_bytes
+from forechord.formats.files import MEGABYTE, open_zip, read_bytes
 from forechord.formats.model import AUTO, SHIPPED, SHIPPED_STYLES
 from forechord.harmoniser.style import TABLES, Style
 
@@ -37,38 +35,27 @@ def style_bytes(manifest: Mapping[str, Any], tables: Mapping[str, np.ndarray]) -
 def read_style(path: Path) -> Style:
     content = read_bytes(path)
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        with open_zip(content) as archive:
             if sum(item.file_size for item in archive.infolist()) > _LARGEST_UNPACKED:
                 raise ValueError("too large")
         with np.load(io.BytesIO(content)) as arrays:
             manifest = json.loads(str(arrays["manifest"]))
-            newer = manifest["format"] > STYLE_FORMAT
-            tables = (
-                {}
-                if newer
-                else {name: arrays[name].astype(np.int32, casting="safe") for name in TABLES}
-            )
-        valid = all(
-            ((rows[:, 1:] >= 0) & (rows[:, 1:] < (*_BOUNDS[name], 2**31))).all()
-            for name, rows in tables.items()
-        )
-        if not newer and not (valid and manifest["genre"] in SHIPPED_STYLES):
-            raise ValueError("out of range")
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        LookupError,
-        TypeError,
-        ValueError,
-        MemoryError,
-        RuntimeError,
-    ) as error:
+            if manifest["format"] <= STYLE_FORMAT:
+                if manifest["genre"] not in SHIPPED_STYLES:
+                    raise ValueError("unknown genre")
+                return Style(manifest, {name: _checked(name, arrays[name]) for name in TABLES})
+    except Exception as error:  # zipfile and NumPy raise a dozen kinds
         raise ForechordError(
             f"{path} is damaged or is not a style; make one with forechord train style"
         ) from error
-    if newer:
-        raise ForechordError(f"{path} is in style format {manifest['format']}; upgrade forechord")
-    return Style(manifest, tables)
+    raise ForechordError(f"{path} is in style format {manifest['format']}; upgrade forechord")
+
+
+def _checked(name: str, table: np.ndarray) -> np.ndarray:
+    rows = table.astype(np.int32, casting="safe")
+    if rows.shape[1:] != (5,) or (rows[:, 1:] < 0).any() or (rows[:, 1:4] >= _BOUNDS[name]).any():
+        raise ValueError(f"its {name} are out of range")
+    return rows
 
 
 def find_style(name: str) -> Style:

@@ -58,7 +58,7 @@ _NAMED = re.compile(r"\[([^\]|]+)\]:?|\(([^)|]+)\):?|([^\W\d_][\w' ’-]*(?:\(\w
 _LETTER = re.compile(r"[A-Z][1-4]?['’]*")
 _KEY = re.compile(r"[A-G][b#♭♯]? ?(?:m|-|min|minor|maj|major)?", re.IGNORECASE)
 _NUMBERED = re.compile(r"\(?\d{1,3}(?:[.):]|(?= \|)) ?(?=\D)")
-_RULE = re.compile(r"[-|:=_*~+`–— ]*(?:--|==|__|\*\*|``|——)[-|:=_*~+`–— ]*|\{\w+\}")
+_RULE = re.compile(r"(?=.*(?:--|==|__|\*\*|``|——))[-|:=_*~+`–— ]*|\{\w+\}")
 _CHORDPRO = re.compile(r"\[([A-G][^\]\s]{0,12})\] ?[^\W\d]|[^\W\d]\[([A-G][^\]\s]{0,12})\]")
 _UNEVEN, _CLOSE = re.compile(r"\S(?:\t| {3,})[A-G]"), re.compile(r"\b[A-G]\S{0,2} [A-G]")
 _COUNTED = re.compile(r"\([1-48]\)")
