@@ -186,7 +186,7 @@ def test_the_onnx_filter_agrees_with_the_reference():
     strengths, beliefs = [strength(beat % 4 + 1, 4) for beat in range(24)], [melody_filter.blank]
     for beat, row in enumerate(beat_notes(air().melody, 24)):
         beliefs.append(melody_filter.step(beliefs[-1], row, beat % 4 + 1, 4))
-    moves = [np.log(chain.moves(chain.restless[beat])) for beat in strengths]
+    moves = [np.log(np.diag(1 - x) + x[:, None] * chain.changes) for x in chain.restless[strengths]]
     emissions = np.array([0 * emissions[0], *emissions])
     reference = hmm.forward(np.log(chain.start), moves, emissions, np.log(live.MODULATION))
     assert np.array([belief.states for belief in beliefs]) == pytest.approx(

@@ -5,9 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from forechord.errors import ForechordError, quoted
-from forechord.formats import ireal
 from forechord.formats.files import as_text, files_under, read_text
-from forechord.formats.ireal import parse_ireal
+from forechord.formats.ireal import LINK, parse_ireal, songs
 from forechord.formats.scores import ABC, MIDI, MUSICXML, read_score
 from forechord.formats.text_chart import parse_chart
 from forechord.formats.tunes import Listed, chosen_tune
@@ -121,14 +120,14 @@ def _tunes_in(path: Path, melodies: bool) -> Sequence[Listed[Chart]]:
             for tune in abc_tunes(path)
         ]
     text = read_text(path)
-    if "irealb" not in text or not ireal.LINK.search(text):
+    if "irealb" not in text or not LINK.search(text):
         return [Listed(str(path), None, "", partial(parse_chart, text, path.stem))]
-    songs = list(ireal.songs(text))
-    if not songs:
+    found = list(songs(text))
+    if not found:
         raise ForechordError("its iReal Pro link holds no song; export it again")
     return [
         Listed(f"{quoted(song.title, 80)} in {path}", song.title, "", partial(parse_ireal, *song))
-        for song in songs
+        for song in found
     ]
 
 

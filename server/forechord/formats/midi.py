@@ -165,9 +165,8 @@ def _pedal(merged: Iterable[_Timed]) -> Iterator[tuple[int, bool]]:
 def _grid(
     merged: Sequence[_Timed], last: int, quarter: int, path: Path
 ) -> tuple[list[float], list[MidiBeat]]:
-    changes = [item for item in merged if item.message.type in ("set_tempo", "time_signature")][
-        ::-1
-    ]
+    kinds = ("set_tempo", "time_signature")
+    changes = [item for item in reversed(merged) if item.message.type in kinds]  # the next is last
     ticks: list[float] = []
     beats: list[MidiBeat] = []
     tick = seconds = clock = 0.0

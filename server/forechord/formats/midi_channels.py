@@ -10,9 +10,7 @@ _OTHER_PARAMETERS = (98, 99)  # after these, data entry sets a maker's own param
 _ZONE_SIZE = {_PARAMETER_HIGH: 0, _PARAMETER_LOW: 6}  # the parameter that declares a zone
 _TURN = 4  # notes before a channel comes round again: fifteen channels, less ten held and a spare
 _CONVINCING = 6  # notes on ever new channels; a band file soon has a chord, or two drums together
-_REMEMBERED = (
-    12  # notes, so that a keyboard which is switched to MPE is followed within a bar or so
-)
+_REMEMBERED = 12  # notes, so that a switch to MPE is followed within a bar or so
 
 
 class DrumChannel:

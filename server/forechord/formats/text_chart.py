@@ -4,15 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from forechord.errors import ForechordError, quoted
 from forechord.formats.text_bars import PLAIN, Bar, Bars
-from forechord.formats.text_headers import (
-    check_format,
-    may_mean_a_metre,
-    stated_signature,
-)
+from forechord.formats.text_headers import check_format, may_mean_a_metre, stated_signature
 from forechord.formats.text_lines import Kind, Line, lines_of, without_directions
-from forechord.formats.text_words import (
-    is_chord,
-)
+from forechord.formats.text_words import is_chord
 from forechord.theory.alphabet import parse_label
 from forechord.theory.form import opens_with_pickup, play_out
 from forechord.theory.marks import INTRO, SECTION, Marks
@@ -64,7 +58,7 @@ class _Reader:
             return Chart(title, bars, beat_length=lengths[0], doubts=doubts, beat_lengths=lengths)
         self._end_unbounded_intro()
         order, layout, more = play_out(
-            [bar.marks for bar in written],
+            [bar.marks for bar in written],  # afresh, since the intro may have changed them
             opens_with_pickup(bars, marks),
             lambda bar: f"line {written[bar].line}",
         )

@@ -30,9 +30,6 @@ class Chain(NamedTuple):
         """[tonic, state]."""
         return TRANSPOSED[:, self.chords]
 
-    def moves(self, restless: np.ndarray) -> np.ndarray:
-        return np.diag(1 - restless) + restless[:, None] * self.changes
-
 
 def _rows(style: Style, name: str) -> tuple[np.ndarray, np.ndarray]:
     """A table's values and counts, with a little of the base style's."""

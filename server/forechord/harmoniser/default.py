@@ -45,7 +45,6 @@ WEIGHTS = Weights(triad=1.0, key=0.3, chain=0.5, rhythm=1.5, doubt=1.0, taste=1.
 class Harmoniser:
     def __init__(self, chain: Chain, genre: str, network: Network) -> None:
         self._chain, self._genre, self._network = chain, genre, network
-        self.weights = WEIGHTS
 
     def harmonise(
         self,
@@ -90,8 +89,8 @@ class Harmoniser:
         triads = np.log(np.exp(reading.chords) @ (same_triad | np.eye(LABELS, dtype=bool)))
         strengths = beat_contexts(score.metres)[:, :3].argmax(1)
         sung = note_weights(beat_notes(score.melody, len(strengths)), strengths)
-        by_beat = reading.chords + self.weights.triad * triads
-        by_beat += self.weights.notes * sung @ self._chain.notes.T
+        by_beat = reading.chords + WEIGHTS.triad * triads
+        by_beat += WEIGHTS.notes * sung @ self._chain.notes.T
         return _slot_means(by_beat, slots) + _CLASH * clashes(score, slots)
 
     def _changes(self, reading: Reading, slots: Sequence[Slot]) -> np.ndarray:
@@ -99,14 +98,14 @@ class Harmoniser:
         odds = np.diff(reading.changes)[[slot.start for slot in slots]]
         odds = odds.clip(-_SUREST_CHANGE, _SUREST_CHANGE)
         entropy = -(np.exp(reading.chords) * reading.chords).sum(1, keepdims=True)
-        return self.weights.rhythm * odds + self.weights.doubt * _slot_means(entropy, slots)
+        return WEIGHTS.rhythm * odds + WEIGHTS.doubt * _slot_means(entropy, slots)
 
     def _emissions(self, fits: np.ndarray, reading: Reading, slots: Sequence[Slot]) -> np.ndarray:
         """[slot, tonic, state]."""
-        chain, weights = self._chain, self.weights
+        chain = self._chain
         tonics = _slot_means(np.logaddexp(*np.split(reading.keys, 2, 1)), slots)
-        chords = fits[:, chain.labels] + weights.taste * chain.taste
-        return (chords + weights.key * tonics[..., None]).astype(np.float32)
+        chords = fits[:, chain.labels] + WEIGHTS.taste * chain.taste
+        return (chords + WEIGHTS.key * tonics[..., None]).astype(np.float32)
 
     def _endings(self, reading: Reading, last: Slot) -> np.ndarray:
         """[tonic, state]: the last chord is the tonic, in the mode of the closing bars."""
@@ -135,9 +134,9 @@ class Harmoniser:
         self, emissions: np.ndarray, changes: np.ndarray, temperature: float
     ) -> tuple[np.ndarray, list[np.ndarray], np.ndarray, float]:
         """The HMM, as `hmm` takes it. `changes` is for each slot after the first."""
-        chain, weights = self._chain, self.weights
+        chain = self._chain
         scale = 1 / temperature
-        progressions = weights.chain * np.log(chain.changes)
+        progressions = WEIGHTS.chain * np.log(chain.changes)
         is_held = np.eye(len(chain.chords), dtype=bool)
 
         @cache
@@ -146,7 +145,7 @@ class Harmoniser:
 
         rounded = (4 * changes).round() / 4  # so that few matrices are needed
         moves = list(map(move, rounded.tolist()))
-        start = (scale * weights.chain * np.log(chain.start)).astype(np.float32)
+        start = (scale * WEIGHTS.chain * np.log(chain.start)).astype(np.float32)
         return start, moves, scale * emissions, scale * _MODULATION
 
 

@@ -37,11 +37,10 @@ class MelodyFilter:
         genre: str | None,
         network: Callable[..., Sequence[np.ndarray]],
         memory_shape: Sequence[int],
-        weights: Weights = WEIGHTS,
     ) -> None:
         """With no `genre`, the network tells it from the melody."""
         self._network = network
-        tables = (chain.changes, chain.restless, chain.taste, np.array(weights))
+        tables = (chain.changes, chain.restless, chain.taste, np.array(WEIGHTS))
         self._style = [
             genre_code(genre),
             chain.labels.astype(np.int64),

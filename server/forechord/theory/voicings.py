@@ -4,16 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
 from itertools import product
 
-from forechord.theory.alphabet import (
-    LABELS,
-    QUALITIES,
-    QUALITY,
-    QUALITY_NAMES,
-    ROOT,
-    N,
-    chord_of,
-    label_of,
-)
+from forechord.theory.alphabet import LABELS, QUALITY, QUALITY_NAMES, ROOT, N, chord_of, label_of
 from forechord.theory.chord import NO_CHORD, Chord
 
 # Plain chords that the alphabet has no name for: in any position, and in root position only.
@@ -36,7 +27,7 @@ _COMMONEST_FIRST = ("maj", "min", "7", "min7", "maj7", "hdim7", "sus4")
 
 @cache
 def _by_pitch_classes() -> dict[frozenset[int], tuple[int, ...]]:
-    common = {list(QUALITIES).index(name) for name in _COMMONEST_FIRST}
+    common = {QUALITY_NAMES.index(name) for name in _COMMONEST_FIRST}
     table: dict[frozenset[int], tuple[int, ...]] = {}
     for label in sorted(range(1, LABELS), key=lambda label: QUALITY[label] not in common):
         notes = chord_of(label).pitch_classes
