@@ -84,9 +84,10 @@ def read_options(
     """A file's values as the command line would give them. Paths start from its folder."""
     import tomllib
 
+    text = read_text(path)
     try:
-        table = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise ForechordError(f"{path} is not valid TOML: {error}") from error
     if (version := table.pop("format", CONFIG_FORMAT)) not in (CONFIG_FORMAT, str(CONFIG_FORMAT)):
         raise ForechordError(f"{path} is in config format {quoted(version)}; upgrade forechord")

@@ -5,6 +5,11 @@ class ForechordError(ValueError):
     """A mistake in what the user gave. The message is one line that names the cause."""
 
 
+def how_to_add(extra: str) -> str:
+    """A plain `pip install` would miss the environment that `uv tool` makes."""
+    return f"install forechord again with its {extra} extra, writing '.[{extra}]' for the final dot"
+
+
 def quoted(value: object, limit: int = 40) -> str:
     """A user's value, made short and printable for a message."""
     text = repr(value)

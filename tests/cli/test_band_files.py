@@ -43,6 +43,25 @@ def test_an_old_take_is_given_a_band_and_written_a_track_each(take):
     assert "already exists" in refusal("replay", take, "--band", "swing", "--out", out)
 
 
+def test_a_take_of_a_chart_in_six_eight_is_written_in_six_eight(tmp_path):
+    (chart := tmp_path / "jig.txt").write_text("Title: Jig\nTime: 6/8\n| G | C | D | G |")
+    engine = {"cue": "Jig"}
+    settings = {"model": "recall", "style": "jazz", "book": [str(chart)], "set_list": None}
+    header = {"forechord": "recording", "format": 2, "settings": settings | {"engine": engine}}
+    rows = [[50 + 0.6 * beat, "Beat", 0, None] for beat in range(8)]
+    (take := tmp_path / "take.jsonl").write_text("\n".join(map(json.dumps, [header, *rows])) + "\n")
+    played = notes("replay", take, "--band", "pop", "--out", out := tmp_path / "take.mid")
+    (signature,) = (x for x in mido.MidiFile(out) if x.type == "time_signature")
+    assert (signature.numerator, signature.denominator) == (6, 8)
+    piece = read_midi(out)
+    bass = next(part for part in piece.parts if part.name == "Bass")
+    meant = [note["time"] for note in played if note["part"] == "bass"]
+    assert [50 + piece.seconds(note.start) for note in bass.notes] == pytest.approx(
+        meant, abs=0.002
+    )
+    assert piece.seconds(4) == pytest.approx(2.4, abs=0.002) and len(meant) > 3
+
+
 def test_listen_plays_along_with_a_midi_file(take):
     forechord("replay", take, "--out", take.with_suffix(".mid"))
     options = ("--track", 1, "--band", "pop", "--mute", "drums", "--channel", "bass=9")

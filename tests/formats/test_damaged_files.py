@@ -184,8 +184,7 @@ FILES = {
     "take-2.jsonl": (as_recording, lambda rng: mistyped(rng, RECORDING)),
     "edited.npz": (as_style, edited_style),
     "corrupted.npz": (as_style, lambda rng: corrupted(rng, released("style.npz"))),
-    # Cut short, since `read_options` lets out the ValueError of a number with over 4,300 digits.
-    "gig.toml": (as_config, lambda rng: mistyped(rng, released("gig.toml"))[:4000]),
+    "gig.toml": (as_config, lambda rng: mistyped(rng, released("gig.toml"))),
     "symbol": (as_symbol, lambda rng: mistyped(rng, b"Bbm7(b5,add11)/E", b"F#:maj9(*3,b13)/5")),
 }
 

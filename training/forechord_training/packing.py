@@ -54,13 +54,13 @@ def multiply_in_bytes(graph: onnx.GraphProto, packed: Mapping[str, Packed]) -> N
     With one row of input, the time goes in fetching the weights, and not in the arithmetic.
     """
     large = {name for name, each in packed.items() if each.steps.size >= _SMALLEST_MULTIPLIED}
-    constants = {
+    constants: dict[str, np.ndarray] = {
         "offset": np.array(_OFFSET, np.uint8),
         "wide offset": np.array(_OFFSET, np.int32),
         "flat": np.array([-1]),
     }
     graph.initializer.extend(numpy_helper.from_array(x, name) for name, x in constants.items())
-    nodes = []
+    nodes: list[onnx.NodeProto] = []
     for node in graph.node:
         is_large = node.op_type == "Gemm" and node.input[1] in large
         nodes += _layer_in_bytes(node) if is_large else [node]

@@ -3,14 +3,13 @@
 It is played to from its standard input: lines of a time in seconds, and an OSC packet in hex.
 """
 
+import runpy
 import select
 import socket
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from math import inf
-
-from forechord.cli import main
 
 STARTING_UP = 2.0  # seconds in real time, to say where it listens and be joined by the page
 _real_time, _real_select = time.perf_counter, select.select
@@ -53,4 +52,4 @@ if __name__ == "__main__":
     clock = _Clock()
     # The daemon's modules take these by name, and none of them has been imported yet.
     time.perf_counter, select.select = clock.now, clock.select  # type: ignore[assignment]
-    main()
+    runpy.run_module("forechord")

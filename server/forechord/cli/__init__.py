@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from forechord.errors import ForechordError
+from forechord.errors import ForechordError, how_to_add
 
 COMMANDS = {
     "jam": "Open a page where you play and a band answers",
@@ -82,7 +82,7 @@ def main() -> None:
     except OSError as error:
         _fail(f"{error.filename or 'the system'}: {error.strerror or error}", 1)
     except ModuleNotFoundError as error:
-        _fail(f"this needs {error.name}; install the train extra: pip install '.[train]'", 1)
+        _fail(f"this needs {error.name}; {how_to_add('train')}", 1)
     except click.Abort:
         sys.exit(130)
 

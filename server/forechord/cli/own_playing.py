@@ -8,7 +8,7 @@ from forechord.cli import options
 from forechord.engine.events import Input, NoteOut, Output, PartSetup, Settled
 from forechord.engine.grid import Pulse
 from forechord.errors import ForechordError
-from forechord.formats.files import write_new
+from forechord.formats.files import refuse_if_taken, write_new
 from forechord.formats.scores import MIDI
 from forechord.formats.take import take_bytes
 from forechord.report.own_notes import OwnNote, OwnNotes
@@ -18,8 +18,7 @@ class OwnPlaying:
     def __init__(self, prints: bool, out: Path | None) -> None:
         if out and out.suffix.lower() not in MIDI:
             raise ForechordError(f"--out writes MIDI; end the name of {out} in .mid")
-        if out and out.exists():
-            raise ForechordError(f"{out} already exists; choose another name")
+        refuse_if_taken(out)
         self._notes = OwnNotes(lambda note: print(_note_json(note))) if prints else None
         self._out, self._kept = out, list[NoteOut | PartSetup | Pulse]()
 

@@ -13,7 +13,7 @@ from forechord.cli.own_playing import OwnPlaying
 from forechord.engine.events import Forecast, Output, Settled
 from forechord.engine.settings import Settings
 from forechord.errors import ForechordError, printable
-from forechord.formats.files import as_text, write_new
+from forechord.formats.files import as_text, refuse_if_taken, write_new
 from forechord.formats.recording import read_recording
 from forechord.report.book import charts_in
 from forechord.report.html import html_report
@@ -57,6 +57,7 @@ def replay(
     **band: Any,
 ) -> None:
     """Run a recording again, and report where the playing and the forecasts went astray."""
+    refuse_if_taken(report)
     warnings: list[str] = []
 
     def warn(text: str) -> None:

@@ -20,7 +20,7 @@ class Accompanist:
         self._ensemble, self._performance = ensemble, performance
         self._briefing = Briefing(performance, hearing, home) if ensemble.listens else None
 
-    def beat(self, pulse: Pulse, beat_length: float, lead: Callable[[], None]) -> None:
+    def beat(self, pulse: Pulse, lead: Callable[[], None]) -> None:
         """The forecast goes first, then the clock that `lead` sends, and then the notes.
 
         But a band that would have to wait for the listener plays first, and is put right after.
@@ -32,7 +32,7 @@ class Accompanist:
         if briefing and briefing.is_needed_at_once(pulse):
             lead()
             expected = briefing.before_reading(pulse)
-            self._ensemble.play(pulse, called, called, None, expected, beat_length)
+            self._ensemble.play(pulse, called, called, None, expected)
             performance.advance(pulse)
             briefing.beat_is_read()
             self.after_reading(pulse.time)
@@ -42,21 +42,17 @@ class Accompanist:
         if briefing:
             briefing.beat_is_read()
         harmony = briefing.harmony() if briefing else None
-        self._ensemble.play(
-            pulse, called, performance.forecast, performance.heard, harmony, beat_length
-        )
+        self._ensemble.play(pulse, called, performance.forecast, performance.heard, harmony)
 
     def revise(self, time: float) -> None:
         performance, briefing = self._performance, self._briefing
         harmony = briefing.harmony() if briefing and performance.span else None
         self._ensemble.revise(performance.forecast, performance.heard, harmony, time)
 
-    def foresee(self, pulse: Pulse | None, beat_length: float) -> list[TimedNote]:
+    def foresee(self, pulse: Pulse | None) -> list[TimedNote]:
         performance, briefing = self._performance, self._briefing
         harmony = briefing.foresee(pulse) if briefing and pulse else None
-        return self._ensemble.foresee(
-            pulse, performance.forecast, performance.heard, harmony, beat_length
-        )
+        return self._ensemble.foresee(pulse, performance.forecast, performance.heard, harmony)
 
     def after_reading(self, time: float) -> None:
         """Reading takes time, so the band's answer is timed for when it can really be sent."""

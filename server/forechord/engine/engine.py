@@ -310,7 +310,7 @@ class Engine:
             self._press(Button.STOP, time)
             return
         lead = partial(self._conductor.beat, pulse, time)
-        self._accompanist.beat(pulse, self.transport.bar.beat_length, lead)
+        self._accompanist.beat(pulse, lead)
         if not pulse.late:
             self._emit(pulse)
         self._intake.expire_echoes(time)

@@ -118,23 +118,20 @@ class Ensemble:
         forecast: Forecast | None,
         heard: Heard | None,
         harmony: Harmony | None = None,
-        beat_length: float = 1.0,
     ) -> None:
         if not self._players:
             return
         if pulse.late:
             self.silence(pulse.time)
             return
-        moment = self._moment_of(pulse, called, harmony, beat_length)
+        moment = self._moment_of(pulse, called, harmony)
         self._moment = replace(moment, forecast=forecast, heard=heard)
         self._plans.pop(pulse.beat, None)
         self._memories = self._next_memories
         self.changes += 1
         self.scheduler.play(pulse, self._ask(self._moment, [None] * len(self._players)))
 
-    def _moment_of(
-        self, pulse: Pulse, called: Forecast | None, harmony: Harmony | None, beat_length: float
-    ) -> Moment:
+    def _moment_of(self, pulse: Pulse, called: Forecast | None, harmony: Harmony | None) -> Moment:
         """A beat that has not been heard yet."""
         return Moment(
             pulse,
@@ -145,7 +142,6 @@ class Ensemble:
             self._notes,
             harmony=harmony,
             time=pulse.time,
-            beat_length=beat_length,
             style=self.style,
             seed=self._seed,
             manners=self.manners,
@@ -157,12 +153,11 @@ class Ensemble:
         called: Forecast | None,
         heard: Heard | None,
         harmony: Harmony | None,
-        beat_length: float,
     ) -> list[TimedNote]:
         """What is sounding, and will be to the end of the next beat unless something happens."""
         notes: list[BeatNote] = []
         if pulse:
-            moment = replace(self._moment_of(pulse, called, harmony, beat_length), heard=heard)
+            moment = replace(self._moment_of(pulse, called, harmony), heard=heard)
             unasked = [None] * len(self._players)
             notes = self._audible(self._phrases(moment, self._next_memories, unasked))
         return self.scheduler.foresee(pulse, notes)

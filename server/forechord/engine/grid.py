@@ -34,6 +34,7 @@ class Pulse:
     from_top: bool = False  # the tune begins again here
     late: bool = False  # it fell while the process was frozen, so it is too late to act on
     missed: bool = False  # late, and nothing is known of what was played on it
+    beat_length: float = 1.0  # in quarter notes, as a cued chart has it
 
     @property
     def counting_in(self) -> bool:

@@ -152,7 +152,10 @@ class Transport:
         bar += position == 1 and not self.holding
         from_top = tick.fresh and self.pulse is not None
         place = (self._next_beat, bar, position, metre)
-        return Pulse(time, clock.period, *place, held=self.holding, from_top=from_top)
+        length = self._beat_length
+        return Pulse(
+            time, clock.period, *place, self.holding, from_top=from_top, beat_length=length
+        )
 
     @property
     def _is_steady(self) -> bool:
@@ -160,9 +163,9 @@ class Transport:
         return bool(last and earlier and abs(last.time - earlier.time - earlier.period) < _STEADY)
 
     def _click(self, tick: Tick, time: float, late: bool = False) -> Pulse:
-        metre = self.bar.metre
-        position = -tick.clicks_left % metre + 1
-        return Pulse(time, self.period, -tick.clicks_left, 0, position, metre, late=late)
+        bar = self.bar
+        place = (-tick.clicks_left, 0, -tick.clicks_left % bar.metre + 1, bar.metre)
+        return Pulse(time, self.period, *place, late=late, beat_length=bar.beat_length)
 
     @property
     def period(self) -> float:
@@ -319,6 +322,7 @@ class Transport:
             from_top,
             late,
             missed,
+            self._beat_length,
         )
         self._real_clock_came = self._real_clock_came or not clock.gives_way
         self.in_earnest = self.in_earnest or self._asked or not clock.gives_way

@@ -87,7 +87,7 @@ class View:
         transport, mixer = self._transport, self._ensemble.mixer
         programs = {setup.part: setup.program for setup in self._ensemble.setups}
         notes = []
-        for timed in self._accompanist.foresee(transport.upcoming, transport.bar.beat_length):
+        for timed in self._accompanist.foresee(transport.upcoming):
             note = timed.note
             sound = (note.part, note.voice, programs.get(note.part))
             velocity = mixer.velocity(note.part, note.velocity)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import mido
 
-from forechord.errors import ForechordError
+from forechord.errors import ForechordError, how_to_add
 from forechord.formats.files import MEGABYTE
 from forechord.theory.score import Note
 
@@ -43,7 +43,7 @@ def marker_number(found: re.Match[str]) -> int:
 def program() -> Path:
     package = find_spec("symusic")  # which is not imported: that takes longer than a tune
     if not (package and package.origin):
-        raise ForechordError("reading ABC needs symusic; run: pip install symusic")
+        raise ForechordError(f"reading ABC needs symusic; {how_to_add('abc')}")
     return Path(package.origin).with_name("bin") / f"abc2midi{'.exe' * (os.name == 'nt')}"
 
 

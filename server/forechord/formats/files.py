@@ -51,6 +51,13 @@ def as_text(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
+def refuse_if_taken(path: Path | None) -> None:
+    """For a command to call before its work, and not only when it comes to write."""
+    if path and path.exists():
+        with _explained(path):
+            raise FileExistsError
+
+
 def write_new(path: Path, content: bytes, replace: bool = False) -> None:
     write_all({path: content}, replace)
 

@@ -3,8 +3,9 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import ceil
+from typing import NamedTuple
 
 import mido
 import numpy as np
@@ -14,12 +15,23 @@ from forechord.engine.events import NoteOut, PartSetup
 from forechord.engine.grid import Pulse
 from forechord.formats.midi import SUSTAIN, TICKS
 from forechord.formats.midi_channels import DRUMS
+from forechord.theory.bars import time_signature
 
 _Timed = tuple[float, mido.Message]
 _PLAYED = ("Player", "Player's melody", "Player's bass")
-_SLOWEST = 0xFFFFFF  # microseconds a beat, which is all that MIDI can say
+_SLOWEST = 0xFFFFFF  # microseconds a quarter note, which is all that MIDI can say
 _LONGEST_PAUSE = 10_000  # beats of the grid
 _PAUSE = 1.5  # beats
+
+
+class _Grid(NamedTuple):
+    times: list[float]  # of each beat, and of the end
+    lengths: list[float]  # of each beat, in quarter notes
+    downbeats: list[int]
+
+    @property
+    def ticks(self) -> list[float]:
+        return [TICKS * quarters for quarters in accumulate(self.lengths, initial=0.0)]
 
 
 def take_bytes(
@@ -31,11 +43,11 @@ def take_bytes(
     tracks = _player_tracks(inputs, free) | own
     times = [time for track in tracks.values() for time, _ in track if time > -np.inf] or [0]
     pulses = [output for output in outputs if isinstance(output, Pulse)]
-    beats, downbeats = _grid(pulses, min(times), max(times))
+    grid = _grid(pulses, min(times), max(times))
     file = mido.MidiFile(ticks_per_beat=TICKS, charset="utf-8")
-    file.tracks.append(_track("Tempo", _conductor(beats, downbeats)))
+    file.tracks.append(_track("Tempo", _conductor(grid)))
     for name, messages in tracks.items():
-        ticks = np.interp([time for time, _ in messages], beats, TICKS * np.arange(len(beats)))
+        ticks = np.interp([time for time, _ in messages], grid.times, grid.ticks)
         file.tracks.append(_track(name, zip(ticks.round().tolist(), (m for _, m in messages))))
     buffer = io.BytesIO()
     file.save(file=buffer)
@@ -85,14 +97,14 @@ def _player_tracks(
     return tracks
 
 
-def _grid(pulses: Sequence[Pulse], start: float, end: float) -> tuple[list[float], list[int]]:
-    """The time of each beat, with more to fill any pause; and which of them begin a bar."""
+def _grid(pulses: Sequence[Pulse], start: float, end: float) -> _Grid:
+    """The take's beats, with more to fill any pause."""
     pulses = pulses or [Pulse(start, 0.5, 0, 1, 1, 4)]
     first, last = pulses[0], pulses[-1]
     lead = first.position - 1
     lead += first.metre * max(ceil(((first.time - start) / first.period - lead) / first.metre), 0)
     beats = [first.time - first.period * left for left in range(min(lead, _LONGEST_PAUSE), 0, -1)]
-    downbeats = list(range(0, len(beats), first.metre))
+    downbeats, lengths = list(range(0, len(beats), first.metre)), [first.beat_length] * len(beats)
     finish = Pulse(max(end, last.time) + last.period, last.period, 0, 0, 1, last.metre)
     for pulse, following in pairwise([*pulses, finish]):
         if (gap := following.time - pulse.time) <= 0:
@@ -102,20 +114,24 @@ def _grid(pulses: Sequence[Pulse], start: float, end: float) -> tuple[list[float
             if (pulse.position - 1 + beat) % pulse.metre == 0 and not pulse.held:
                 downbeats.append(len(beats))
             beats.append(pulse.time + gap * beat / count)
-    return [*beats, finish.time], downbeats
+            lengths.append(pulse.beat_length)
+    return _Grid([*beats, finish.time], lengths, downbeats)
 
 
-def _conductor(beats: Sequence[float], downbeats: Sequence[int]) -> Iterator[_Timed]:
+def _conductor(grid: _Grid) -> Iterator[_Timed]:
     changes: list[_Timed] = []
-    metre = tempo = 0
-    for start, stop in pairwise([*downbeats, len(beats)]):
-        if stop - start != metre and (stop < len(beats) or not metre):
-            metre = stop - start
-            signature = mido.MetaMessage("time_signature", numerator=min(metre, 255))
-            changes.append((start * TICKS, signature))
-    for beat, (time, following) in enumerate(pairwise(beats)):
-        if (length := min(max(round(1e6 * (following - time)), 1), _SLOWEST)) != tempo:
-            changes.append((beat * TICKS, mido.MetaMessage("set_tempo", tempo=(tempo := length))))
+    ticks, signature, tempo = grid.ticks, None, 0
+    for start, stop in pairwise([*grid.downbeats, len(grid.times)]):
+        over, under = written = time_signature(stop - start, grid.lengths[start])
+        if written != signature and (stop < len(grid.times) or not signature):
+            signature = written
+            message = mido.MetaMessage(
+                "time_signature", numerator=min(over, 255), denominator=under
+            )
+            changes.append((ticks[start], message))
+    for tick, length, (time, following) in zip(ticks, grid.lengths, pairwise(grid.times)):
+        if (quarter := min(max(round(1e6 * (following - time) / length), 1), _SLOWEST)) != tempo:
+            changes.append((tick, mido.MetaMessage("set_tempo", tempo=(tempo := quarter))))
     yield from sorted(changes, key=lambda change: change[0])
 
 

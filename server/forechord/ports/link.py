@@ -6,7 +6,7 @@ from time import perf_counter
 
 from forechord.engine.clocks.clock import Bar
 from forechord.engine.events import LinkSync
-from forechord.errors import ForechordError
+from forechord.errors import ForechordError, how_to_add
 from forechord.ports.port import Port, Post
 
 _EVERY = 0.1  # seconds: a change of tempo is followed well within a beat
@@ -19,7 +19,7 @@ class Link(Port):
         try:
             import aalink
         except ImportError as error:
-            raise ForechordError("--clock link needs aalink; run: pip install aalink") from error
+            raise ForechordError(f"--clock link needs aalink; {how_to_add('link')}") from error
         # aalink wants a loop for its coroutines. We only read its timeline, so this one never runs.
         self._loop = asyncio.new_event_loop()
         self._link, self._post = aalink.Link(bpm, self._loop), post

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 
 import mido
 
-from forechord.errors import ForechordError, quoted
+from forechord.errors import ForechordError, how_to_add, quoted
 from forechord.ports.midi_routing import BACKENDS
 
 CLIENT = "forechord"
@@ -34,7 +34,7 @@ def explained(action: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise ForechordError(f"cannot {action}: {error}; run: pip install python-rtmidi") from error
+        raise ForechordError(f"cannot {action}: {error}; {how_to_add('midi')}") from error
     except ForechordError:
         raise
     except Exception as error:  # RtMidi's errors share no narrower base

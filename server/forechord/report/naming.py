@@ -12,7 +12,7 @@ from forechord.report.passages import Bar
 from forechord.report.take import Beat, Sound, key_of
 from forechord.theory.bars import middle_of_bar
 from forechord.theory.families import BY_FAMILY, FAMILY
-from forechord.theory.spelling import label_names
+from forechord.theory.spelling import label_names, moved_key
 
 _DOUBTFUL = 0.5  # the chance of its root and third under which a chord is only a guess
 
@@ -42,7 +42,7 @@ class Names:
     def key_of(self, bar: Bar) -> int | None:
         if self.key is None:
             return None
-        return self.key // 12 * 12 + (self.key + self.shift_of(bar)) % 12
+        return moved_key(self.key, self.shift_of(bar))
 
     def of(self, bar: Bar) -> Sequence[str]:
         return _names_in(self.key_of(bar))

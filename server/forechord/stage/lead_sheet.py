@@ -7,11 +7,10 @@ from forechord.errors import ForechordError, quoted
 from forechord.formats.chart_writer import bar_cells, chart_parts
 from forechord.formats.text_chart import parse_chart
 from forechord.harmoniser.slots import key_of_chords
-from forechord.stage.spelling import moved_key
 from forechord.theory.alphabet import TRANSPOSED
 from forechord.theory.layout import Layout
 from forechord.theory.score import Chart
-from forechord.theory.spelling import label_names
+from forechord.theory.spelling import label_names, moved_key
 
 Bar = list[int]
 

@@ -3,11 +3,7 @@
 from typing import Any
 
 from forechord.theory.alphabet import TRANSPOSED
-from forechord.theory.spelling import key_name, label_names
-
-
-def moved_key(key: int, semitones: int) -> int:
-    return key - key % 12 + (key + semitones) % 12
+from forechord.theory.spelling import key_name, label_names, moved_key
 
 
 def spelt(picture: dict[str, Any], transposition: int) -> dict[str, Any]:

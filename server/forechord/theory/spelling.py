@@ -93,3 +93,7 @@ def label_names(spelling: str = "harte", key: int | None = None) -> tuple[str, .
     if spelling == "harte":
         return HARTE
     return ("N", *(jazz_symbol(chord_of(label), key) for label in range(1, LABELS)))
+
+
+def moved_key(key: int, semitones: int) -> int:
+    return key - key % 12 + (key + semitones) % 12

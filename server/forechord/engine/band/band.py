@@ -42,7 +42,7 @@ class Band:
             attention = earlier.attention
         else:
             attention = memory.attention.after(moment, harmony, memory.call.label)
-        compound = moment.beat_length in _COMPOUND
+        compound = pulse.beat_length in _COMPOUND
         feel = Feel.of(pulse, style, compound, moment.seed, attention.loudness)
         before = replace(memory, attention=attention)
         if _is_over(moment, harmony, before):

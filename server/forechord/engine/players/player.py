@@ -53,7 +53,6 @@ class Moment:
     notes: NoteLog  # what the people have played
     harmony: Harmony | None = None  # only if there is a band or an agent
     time: float = 0.0
-    beat_length: float = 1.0  # in quarter notes
     style: str = ""  # the band's
     seed: int = 0
     manners: Sequence[Manner] = ()  # the agents'
