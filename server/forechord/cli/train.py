@@ -15,7 +15,7 @@ from forechord.formats.scores import MIDI, MUSICXML, read_score
 from forechord.formats.style import SHIPPED_STYLES, style_bytes
 from forechord.harmoniser.style import count_tables
 
-EPOCHS = {"recall": 16, "multiscale": 36, "keys": 16, "pooling": 3, "beat": 16, "melody": 8}
+EPOCHS = {"recall": 16, "multiscale": 36, "keys": 16, "pooling": 3, "beat": 18, "melody": 8}
 _FINE_TUNING_EPOCHS = 8
 
 

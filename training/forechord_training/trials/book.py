@@ -111,7 +111,7 @@ def book(trial: Trial) -> Iterator[str]:
         "With the book, %",
         "Without, %",
         "Named, %",
-        "Median beats to name it",
+        "Median beats, if named",
         "Ever misnamed, %",
     )
     yield table(
