@@ -14,6 +14,7 @@ from support import forechord
 
 GOLDEN = HERE / "golden"
 TOLERANCE = 0.005  # processors and versions of onnxruntime round differently
+TOLERANCE_IN_BYTES = 0.025
 
 
 def json_lines(text):
@@ -39,7 +40,18 @@ def test_a_fine_tuned_model_forecasts_as_it_did():
 
 
 def test_the_shipped_model_forecasts_as_it_did():
-    assert_like(forecasts("recall"), SHIPPED_GOLDEN)
+    """It rounds its layers' inputs to bytes, so on another processor a near tie may turn."""
+    steps = [
+        step
+        for beat, wanted in zip(
+            forecasts("recall"), json_lines(SHIPPED_GOLDEN.read_text()), strict=True
+        )
+        for step in zip(
+            beat["forecast"], wanted["forecast"], beat["confidence"], wanted["confidence"]
+        )
+    ]
+    errors = [abs(chance - then) for chord, same, chance, then in steps if chord == same]
+    assert len(errors) > 0.99 * len(steps) and max(errors) < TOLERANCE_IN_BYTES
 
 
 def test_the_typed_tune_of_a_recording_replays_as_it_did():
