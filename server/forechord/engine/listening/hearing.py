@@ -67,7 +67,8 @@ class Hearing:
         if note.part is Part.DRUMS:
             return
         self._touched, self.listening = time, True
-        self._forget(lambda asked: asked.until >= time)
+        # No earlier guess at the next beat is asked for again, and in a pause they would pile up.
+        self._forget(lambda asked: asked.until >= time or asked.follows is not None)
         if note.part in KEY_PARTS and note.lifted == inf and self.symbols.latest < 0:
             self.struck_at.append(note.onset)
         takes_over = (
