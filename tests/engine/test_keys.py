@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -175,3 +177,25 @@ def test_held_notes_clear(event):
     rig.send(Beat())
     assert leading(rig.last(Heard), 3) == (1, 2, labels("F#")[0])
     assert (rig.last(Status).state == "device lost") == isinstance(event, Device)
+
+
+def test_playing_on_after_the_beat_has_stopped_does_not_fill_memory():
+    rig = Rig()
+    comp(rig, (48, 52, 55))
+    rig.send(Beat())
+    rig.send(Button.STOP)
+
+    def memory_after(notes):
+        for number in range(notes):
+            for velocity in (80, 0):
+                rig.send(KeyNote(60 + number % 12, velocity), 0.2)
+                rig.engine.prepare()
+        own = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*listening*")])
+        return sum(trace.size for trace in own.traces)
+
+    tracemalloc.start()
+    try:
+        before, after = memory_after(100), memory_after(100)
+    finally:
+        tracemalloc.stop()
+    assert after - before < 20_000
