@@ -1,8 +1,6 @@
 """Reading and writing users' files, within limits."""
 
-import io
 import os
-import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -35,15 +33,6 @@ def read_text(path: Path) -> str:
         return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ForechordError(f"{path} is not UTF-8 text; save it as UTF-8") from error
-
-
-def open_zip(content: bytes) -> zipfile.ZipFile:
-    """Only deflate can be unpacked a little at a time, so the other methods could fill memory."""
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    usual = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-    if any(item.compress_type not in usual for item in archive.infolist()):
-        raise zipfile.BadZipFile("it is not packed as an ordinary zip file")
-    return archive
 
 
 def as_text(name: str) -> str:

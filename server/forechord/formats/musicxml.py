@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from forechord.errors import ForechordError
-from forechord.formats.files import LARGEST_FILE, MEGABYTE, open_zip, read_bytes
+from forechord.formats.archives import open_zip
+from forechord.formats.files import LARGEST_FILE, MEGABYTE, read_bytes
 from forechord.formats.measures import Measure, lay_out
 from forechord.formats.musicxml_harmony import read_harmony, read_step
 from forechord.formats.musicxml_marks import Around, read_marks

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from forechord.errors import ForechordError, quoted
-from forechord.formats.files import MEGABYTE, open_zip, read_bytes
+from forechord.formats.archives import open_zip
+from forechord.formats.files import MEGABYTE, read_bytes
 from forechord.formats.model import AUTO, SHIPPED, SHIPPED_STYLES
 from forechord.harmoniser.style import TABLES, Style
 
