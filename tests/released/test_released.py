@@ -41,11 +41,11 @@ def test_a_fine_tuned_model_forecasts_as_it_did():
 
 def test_the_shipped_model_forecasts_as_it_did():
     """It rounds its layers' inputs to bytes, so on another processor a near tie may turn."""
+    beats, expected = forecasts("recall"), json_lines(SHIPPED_GOLDEN.read_text())
+    assert [beat["chord"] for beat in beats] == [wanted["chord"] for wanted in expected]
     steps = [
         step
-        for beat, wanted in zip(
-            forecasts("recall"), json_lines(SHIPPED_GOLDEN.read_text()), strict=True
-        )
+        for beat, wanted in zip(beats, expected)
         for step in zip(
             beat["forecast"], wanted["forecast"], beat["confidence"], wanted["confidence"]
         )
