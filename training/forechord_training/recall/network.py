@@ -268,7 +268,7 @@ class RecallStep(nn.Module):
     def forward(self, frame: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
         history, notes, traces, histograms, hidden, cell = state
         network, trunk = self.network, self.network.trunk
-        # In onnxruntime, a split is several times quicker than a slice.
+        # In onnxruntime, a split is a little quicker than a slice.
         history = torch.cat([history.split([1, LONGEST_LAG])[1], frame[None]])
         traces = network.traces.advance(traces, history)
         played = (torch.arange(LABELS) == frame[LABEL]).float()
