@@ -82,3 +82,13 @@ def test_listen_plays_along_with_a_midi_file(take):
 )
 def test_mistakes_stop_the_daemon_before_it_starts(options, cause):
     assert cause in refusal("serve", "--listen", "127.0.0.1:0", *options)
+
+
+@pytest.mark.parametrize("header", ["", "Key: Am\n"])
+def test_a_key_that_had_to_be_guessed_is_named(serve, tmp_path, header):
+    (chart := tmp_path / "tune.txt").write_text(f"Title: Round\n{header}| C | F | G7 | C |")
+    with serve("--book", chart, "--cue", "round") as daemon:
+        daemon.send("/practice", "key", "D")
+        daemon.send("/practice", "loop", 1, 99)
+        first_error = daemon.wait("/error")[-1]
+    assert ("the last is 4" if header else "as if it were in C") in first_error

@@ -10,11 +10,12 @@ from forechord.engine.book.drill import Drill
 from forechord.engine.book.follower import NO_TUNE
 from forechord.engine.grid import Pulse
 from forechord.engine.performance import Performance
-from forechord.engine.practice import Practice
+from forechord.engine.practice import AS_WRITTEN, Practice
 from forechord.engine.transport import Transport
-from forechord.errors import ForechordError
+from forechord.errors import ForechordError, quoted
 from forechord.theory.layout import Layout
 from forechord.theory.score import Chart
+from forechord.theory.spelling import key_name
 
 _SURE_OF_BAR = 0.9  # the follower's confidence at which its bar outranks the count
 
@@ -86,6 +87,15 @@ class CuedChart:
         if not tune or practice == Practice():
             return None
         return Drill(self.cues.course(tune, practice), tune.tune, tune.title)
+
+    def key_doubt(self, drill: Drill) -> str | None:
+        """A key that is guessed from jazz chords is wrong one time in six, so the player is told."""
+        if self.practice.key == AS_WRITTEN or self.cues.book.keys[drill.cued]:
+            return None
+        return (
+            f"{quoted(drill.title)} names no key, so it is moved as if it were in "
+            f"{key_name(drill.course.key)}; give the chart a Key: line, or transpose it instead"
+        )
 
     def as_counted(self, tune: CuedTune | None, drill: Drill | None) -> CuedTune | None:
         """For the count-in and the bars, a practice's loop is the whole tune."""

@@ -409,6 +409,8 @@ class Engine:
         if cued:
             self._performance.redirect(cued.tune, 1)
             self._emit(events.Match(cued.title, 0, 0, 1.0))
+        if drill and (doubt := self._chart.key_doubt(drill)):
+            self._emit(Problem(doubt, "practice"))
 
     def _practise(self, event: events.Practise, time: float) -> None:
         """A cued tune begins again, in the new way."""
