@@ -61,6 +61,7 @@ class Config(NamedTuple):
 
     def recorded(self) -> dict[str, Any]:
         """What a replay needs to build the same engine, and to tell if it cannot."""
+        from forechord.formats.book import recorded_name
         from forechord.formats.fingerprints import fingerprints, own_version
 
         names = {
@@ -70,7 +71,7 @@ class Config(NamedTuple):
         model = model_path(self.model, self.settings.alphabet)
         return {
             **names,
-            "book": [str(path.resolve()) for path in self.book],
+            "book": list(map(recorded_name, self.book)),
             "set_list": self.set_list and str(self.set_list.resolve()),
             "engine": self.settings._asdict(),
             "version": own_version(),

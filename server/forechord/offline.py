@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import attrgetter
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from forechord.assembly import Parts, model_path
@@ -11,7 +11,7 @@ from forechord.engine import events
 from forechord.engine.events import Input, Output
 from forechord.engine.settings import Settings
 from forechord.errors import ForechordError
-from forechord.formats.book import DEMO_TUNES
+from forechord.formats.book import recorded_path
 from forechord.formats.fingerprints import Fingerprints, differences, fingerprints, own_version
 from forechord.formats.midi import MidiPiece, Part
 from forechord.formats.recording import Entry, read_recording
@@ -125,7 +125,7 @@ class Setup(NamedTuple):
             return cls(
                 model=str(header["model"]),
                 style=str(header["style"]),
-                book=[_book_here(name) for name in header["book"]],
+                book=list(map(recorded_path, header["book"])),
                 set_list=Path(header["set_list"]) if header["set_list"] else None,
                 settings=Settings(**header["engine"]).checked(),
                 names_players="players" in header["engine"],
@@ -137,12 +137,6 @@ class Setup(NamedTuple):
             )
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise ForechordError(f"{path} has damaged settings in its first line") from error
-
-
-def _book_here(name: str) -> Path:
-    """The tunes that come with forechord move when it is installed again, or on another machine."""
-    is_shipped = PureWindowsPath(name).parts[-2:] == DEMO_TUNES.parts[-2:]  # with either slash
-    return DEMO_TUNES if is_shipped and not Path(name).exists() else Path(name)
 
 
 def replay(

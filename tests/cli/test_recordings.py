@@ -91,16 +91,13 @@ def test_a_replay_says_what_has_changed_and_nothing_else(gig):
     assert said == ""
 
 
-@pytest.mark.parametrize("place", ["/old/venv/forechord/tunes", r"C:\Python\forechord\tunes"])
-def test_the_shipped_tunes_are_found_wherever_the_take_was_made(serve, tmp_path, place):
+def test_a_take_of_the_shipped_tunes_does_not_depend_on_where_they_are(serve, tmp_path):
     take = tmp_path / "take.jsonl"
     with serve("--book", DEMO_TUNES, "--record", take) as daemon:
         daemon.send("/cue", "kettle")
         daemon.send("/beat", 1, names(KETTLE)[0])
         daemon.wait("/forecast", 0)
-    here, there = (json.dumps(str(path))[1:-1] for path in (DEMO_TUNES.resolve(), place))
-    assert here in take.read_text()
-    take.write_text(take.read_text().replace(here, there))
+    assert str(DEMO_TUNES.resolve()) not in take.read_text()
     (beat,), said = replayed(take)
     assert beat["tune"] == KETTLE.title and said == ""
 

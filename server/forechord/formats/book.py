@@ -24,10 +24,21 @@ _UNREADABLE = {
     ),
 }
 DEMO_TUNES = Path(__file__).parent.parent / "tunes"
+_SHIPPED = "shipped"
 LARGEST_BOOK = 8_000_000  # beats
 _MOST_NAMED = 5  # doubts, or files of one kind; `show` lists every doubt
 
 Skipped = Callable[[str], None]
+
+
+def recorded_name(path: Path) -> str:
+    """The tunes that come with forechord move when it is installed again, so they go by a name."""
+    path = path.resolve()
+    return _SHIPPED if path == DEMO_TUNES.resolve() else str(path)
+
+
+def recorded_path(name: str) -> Path:
+    return DEMO_TUNES.resolve() if name == _SHIPPED else Path(name)
 
 
 def chart_files(path: Path) -> list[Path]:
