@@ -49,7 +49,8 @@ def add_forecasts(
     given = np.take_along_axis(chances, future[..., None], -1)
     means.add("accuracy", 100 * right)
     means.add("nats", -np.log(given.clip(1e-12)))
-    means.add("rank", 1 + (chances > given).sum(-1))
+    # Chords that are given the same chance share their places.
+    means.add("rank", (chances > given).sum(-1) + (1 + (chances == given).sum(-1)) / 2)
     means.add("probabilistic", (chances * distance[future]).sum(-1))
     means.add("binary", distance[guess, future])
     means.add("changes", 100 * right[future != np.hstack([last[:, None], future[:, :-1]])])

@@ -15,6 +15,7 @@ from forechord.errors import ForechordError
 from forechord.ports import udp
 from forechord.ports.dicy2.agent import AgentOptions
 from forechord.ports.dicy2.memory import Memory, Slice
+from forechord.ports.dicy2.planner import Choice
 from forechord.ports.dicy2.port import Dicy2
 from forechord.ports.dicy2.scenario import Vocabulary
 from forechord.report.tables import table
@@ -39,6 +40,14 @@ def _until(port: Dicy2, done: Callable[[], bool]) -> None:
 
 def _holding(forecast: events.Forecast, label: int) -> events.Forecast:
     return replace(forecast, labels=(label,) * HORIZON, chances=np.eye(LABELS)[[label] * HORIZON])
+
+
+def _fits(offer: Choice | None, truth: int, memory: list[int]) -> bool:
+    """A step that was left unfilled fits nothing."""
+    if not offer:
+        return False
+    label = TRANSPOSED[offer.shift % 12, memory[offer.event]]
+    return bool(reduction(25)[label] == reduction(25)[truth])
 
 
 def _measure(trial: Trial, model: str, memory: list[int]) -> list[object]:
@@ -68,8 +77,7 @@ def _measure(trial: Trial, model: str, memory: list[int]) -> list[object]:
                 )
                 for ahead in (1, 4):
                     event, truth = agent.offers[beat + ahead], tune.labels[beat + ahead]
-                    label = TRANSPOSED[event.shift % 12, memory[event.event]] if event else 0
-                    fits = np.array(100 * (reduction(25)[label] == reduction(25)[truth]))
+                    fits = np.array(100 * _fits(event, truth, memory))
                     means.add(f"fits {ahead}", fits)
                     if ahead == 1 and truth != tune.labels[beat]:
                         means.add("changes", fits)

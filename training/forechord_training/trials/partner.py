@@ -32,6 +32,7 @@ HEADER = (
 )
 _SERVER = ("--dicy2", "127.0.0.1:4566")
 _TAKES = 5
+_LAST_REPLY = 0.2  # seconds to wait for it
 _LISTENING = 8  # beats before it has anything to play
 
 
@@ -64,7 +65,7 @@ def played_live(take: Take, bars: Sequence[Sequence[int]], options: Sequence[str
         len(agents),
         _in_chord(agents, labels),
         _in_chord(take.notes[["start", "pitch"]].tolist(), labels),
-        1000 * np.percentile(delays, 99),
+        1000 * np.percentile(delays, 99, method="higher"),
     ]
 
 
@@ -73,16 +74,17 @@ def _only(address: str, replies: Iterable[list[Any]]) -> list[list[Any]]:
 
 
 def _play(daemon: Client, take: Take) -> tuple[list[list[Any]], list[float]]:
-    """All the replies, and how long each beat waited for its forecast."""
-    replies, sent, delays = [], list[float](), []
+    """All the replies, and how long each beat waited for its forecast: for ever, if none came."""
+    replies, sent, delays = [], list[float](), list[float]()
     inputs = sorted(key_inputs(take), key=lambda timed: timed[0])
+    inputs.append((inputs[-1][0] + _LAST_REPLY, events.Wake()))
     origin = perf_counter() - inputs[0][0]
     for time, event in inputs:
         while (left := origin + time - perf_counter()) > 0:
             if reply := daemon.receive(left):
                 replies.append(reply)
                 if reply[0] == "/forecast" and reply[1] >= 0 and reply[2] == 0:
-                    delays.append(perf_counter() - sent[reply[1]])
+                    delays[reply[1]] = perf_counter() - sent[reply[1]]
         match event:
             case events.KeyNote(pitch, velocity):
                 daemon.send("/keys", pitch, velocity)
@@ -92,6 +94,7 @@ def _play(daemon: Client, take: Take) -> tuple[list[list[Any]], list[float]]:
                 daemon.send("/tempo", bpm)
             case events.Beat(position):
                 sent.append(perf_counter())
+                delays.append(np.inf)
                 daemon.send("/beat", position)
     return replies, delays
 
