@@ -1,4 +1,4 @@
-"""A night's playing as OSC: take after take, each counted in, with no beats given."""
+"""A night's playing as OSC: take after take, with no beats given."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,17 +15,20 @@ from forechord.ports.osc_packets import encode
 Timed = tuple[float, bytes]  # seconds, and a packet
 _GENERATED_TEMPO, _GENERATED_BEATS = 160, 384
 _BETWEEN_TAKES = 2.0  # seconds
+_COUNTED_IN = 10  # takes. The rest run on with no reset, which would hide anything that grows
 
 
 def night(files: Sequence[Path]) -> Iterator[Timed]:
     """Without end. If there are no files, the playing is generated."""
     start = 0.0
-    for period, metre, packets in _from_files(files) if files else _generated():
+    takes = _from_files(files) if files else _generated()
+    for number, (period, metre, packets) in enumerate(takes):
         start += _BETWEEN_TAKES
-        yield start, encode("/reset")
-        for _ in range(metre):
-            start += period
-            yield start, encode("/tap")
+        if number < _COUNTED_IN:
+            yield start, encode("/reset")
+            for _ in range(metre):
+                start += period
+                yield start, encode("/tap")
         start += period
         yield from ((start + time, packet) for time, packet in packets)
         start += packets[-1][0]
