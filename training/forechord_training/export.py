@@ -3,7 +3,7 @@
 import io
 import json
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,6 +22,16 @@ from forechord_training.packing import multiply_in_bytes, pack, round_weights
 
 TOLERANCE = 1e-3
 TOLERANCE_IN_BYTES = 0.1
+
+
+def watched(module: nn.Module, examples: list[list[Tensor]]) -> Callable[..., list[np.ndarray]]:
+    """It runs as the shipped file will, and keeps its inputs to check that file with."""
+
+    def run(*inputs: np.ndarray) -> list[np.ndarray]:
+        examples.append([torch.tensor(array) for array in inputs])
+        return [output.detach().numpy() for output in module(*examples[-1])]
+
+    return run
 
 
 def export(

@@ -89,7 +89,7 @@ class CuedChart:
         return Drill(self.cues.course(tune, practice), tune.tune, tune.title)
 
     def key_doubt(self, drill: Drill) -> str | None:
-        """A key that is guessed from jazz chords is wrong one time in six, so the player is told."""
+        """A key guessed from jazz chords is wrong one time in six, so the player is told."""
         if self.practice.key == AS_WRITTEN or self.cues.book.keys[drill.cued]:
             return None
         return (

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
 from torch import Tensor
 
 from forechord.formats.files import write_new
@@ -13,12 +11,12 @@ from forechord.formats.style import style_bytes
 from forechord.harmoniser.chain import build_chain
 from forechord.harmoniser.live import MelodyFilter
 from forechord.harmoniser.melody_features import beat_notes
-from forechord.harmoniser.reading import Network, read
+from forechord.harmoniser.reading import read
 from forechord.harmoniser.style import Style, count_tables
 from forechord.theory.score import Score
 from forechord_training.corpora.lead_sheets import Sheet
 from forechord_training.corpora.splits import title_hashes
-from forechord_training.export import export
+from forechord_training.export import export, watched
 from forechord_training.melody.network import FilterStep, WholeReading
 from forechord_training.melody.reader import Reader
 from forechord_training.melody.training import artists_of
@@ -49,7 +47,7 @@ def export_whole(
 ) -> None:
     whole, examples = WholeReading(reader).eval(), list[list[Tensor]]()
     for score in scores:
-        read(_watched(whole, examples), score, None)
+        read(watched(whole, examples), score, None)
     names, manifest = (whole.INPUTS, whole.OUTPUTS), {**about, "kind": "harmony"}
     export(whole, examples, names, manifest, out / "harmony.onnx", whole.INPUTS[:2])
 
@@ -59,19 +57,9 @@ def export_live(
 ) -> None:
     step, examples = FilterStep(reader).eval(), list[list[Tensor]]()
     shape = step.blank_memory().shape
-    melody_filter = MelodyFilter(build_chain(style), None, _watched(step, examples), shape)
+    melody_filter = MelodyFilter(build_chain(style), None, watched(step, examples), shape)
     belief = melody_filter.blank
     for row, (_, *place) in zip(beat_notes(score.melody, _CHECKED), score.chart().beats):
         belief = melody_filter.step(belief, row, *place)
     names, manifest = (step.INPUTS, step.OUTPUTS), {**about, "kind": "melody"}
     export(step, examples, names, manifest, out / "melody.onnx")
-
-
-def _watched(module: torch.nn.Module, examples: list[list[Tensor]]) -> Network:
-    """It runs as the shipped file will, and keeps its inputs to check that file with."""
-
-    def run(*inputs: np.ndarray) -> list[np.ndarray]:
-        examples.append([torch.tensor(array) for array in inputs])
-        return [output.detach().numpy() for output in module(*examples[-1])]
-
-    return run
