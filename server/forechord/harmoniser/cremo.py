@@ -74,6 +74,7 @@ def harmonise(
     if not len(heard):
         raise ForechordError("the style has no chords that long; try --chords-per-bar 2")
     raw = np.unique(heard[:, 1])
+    moved = moved[np.isin(moved[:, 1:3], raw).all(1)]  # a style made by other means may have more
     kinds = [
         harmony_of(code).simplified() if features else harmony_of(code) for code in raw.tolist()
     ]
