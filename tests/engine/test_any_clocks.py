@@ -127,4 +127,4 @@ def test_beats_are_numbered_and_placed_as_the_band_plays_them(seed):
     for note in rig.all(NoteOut):
         down[note.pitch] += 1 if note.velocity else -1
         assert down[note.pitch] in (0, 1)
-    assert not +down
+    assert down and not +down

@@ -172,6 +172,8 @@ def test_a_wrong_chord_is_put_right_at_once(style, late, typed):
     band.send(ChordChange(F_SHARP)) if typed else band.press(*close_voicing(F_SHARP))
     band.wait(0.029 / band.period)
     assert band.classes("bass") | band.classes("comping") <= chord_of(F_SHARP).pitch_classes
+    if 0 < late < 0.5:  # any other is taken for a push, and the band waits for the beat
+        assert band.classes("bass") == {6}
     if late < 0:
         band.send(Beat(1), 0.05)
         assert band.classes("bass") and band.classes("bass") <= chord_of(F_SHARP).pitch_classes
@@ -256,8 +258,8 @@ def test_no_note_hangs(style, ending):
 
 def test_parts_are_muted_moved_and_turned_down():
     plain, mixed = (play_along(TRAM, 4.3, mix=mix) for mix in ((), (("drums", "level", 50),)))
-    for full, half in zip(plain.struck("drums"), mixed.struck("drums"), strict=True):
-        assert half.velocity == round(full.velocity / 2)
+    full, half = ([note.velocity for note in band.struck("drums")] for band in (plain, mixed))
+    assert half and half == [round(velocity / 2) for velocity in full]
     mixed.send(Mix("bass", "channel", 7))
     mixed.send(Mix("comping", "mute", 1))
     assert mixed.last(PartSetup) == PartSetup("bass", 7, 33) and not mixed.sounding("bass")

@@ -21,6 +21,8 @@ from forechord.engine.events import (
 )
 from support import KETTLE, TRAM, Rig, leading
 
+START = MidiClock(ClockMessage.START)
+
 
 def ticks(rig, count):
     """The numbers, from 1, of the ticks on which a beat sounded."""
@@ -34,7 +36,7 @@ def ticks(rig, count):
 
 def started(**settings):
     rig = Rig(**settings)
-    rig.send(MidiClock(ClockMessage.START))
+    rig.send(START)
     return rig
 
 
@@ -172,9 +174,6 @@ def test_osc_beats_are_only_invented_on_request(coast, beats):
     for gap in (1, 1, 1, 1, 1, 3):
         rig.send(Beat(), gap)
     assert [forecast.beat for forecast in rig.all(Forecast)] == list(range(beats))
-
-
-START = MidiClock(ClockMessage.START)
 
 
 def test_one_of_two_ticking_inputs_is_in_charge():
@@ -397,9 +396,9 @@ def test_a_machine_that_slept_for_a_year_keeps_the_bar_line():
     rig = Rig(clock="internal", count_in=0)
     rig.wait(0)
     rig.wait(2)
-    rig.freeze(365 * 86_400)
+    rig.freeze(365 * 86_400 + 0.5)  # whole bars and one beat
     rig.wait(1)
-    assert rig.positions() == [1, 2, 3]
+    assert rig.positions() == [1, 2, 4]
 
 
 @pytest.mark.parametrize("kept", [0, 100, 24 * 60])

@@ -123,7 +123,7 @@ def test_a_beginner_who_speeds_up_and_misses_a_bar():
 def test_it_stops_after_the_ending_and_then_costs_nothing():
     times = beat_times(33, 120)
     rig = follow(count_in(times), played(times, oom_pah(CHORUS[:33])), until=times[-1] + 60)
-    assert len(pulses(rig)) <= 33 + 18 and rig.engine.status.state is State.WAITING
+    assert 33 <= len(pulses(rig)) <= 33 + 18 and rig.engine.status.state is State.WAITING
     assert rig.engine.due == np.inf
 
 

@@ -31,18 +31,18 @@ def test_a_cued_tune_is_played_as_foreseen_even_after_a_restart(practise):
 
 
 def test_asking_changes_nothing():
-    asked, left_alone = banded(), banded()
+    asked, left_alone, foreseen = banded(), banded(), []
     for beat, (label, position, _) in enumerate(KETTLE.beats * 3):
         for rig in (asked, left_alone):
             rig.send(events.Beat(position, label))
             rig.press(60 + beat % 12)
             rig.wait(0.7)
             if rig is asked:
-                rig.engine.view.notes_ahead()
+                foreseen += rig.engine.view.notes_ahead()
                 rig.engine.view.sheet()
             rig.lift(60 + beat % 12)
             rig.wait(0.3)
-    assert asked.outputs == left_alone.outputs
+    assert foreseen and asked.outputs == left_alone.outputs
 
 
 def test_beats_sent_by_hand_are_not_played_before_they_come():

@@ -103,7 +103,8 @@ def test_a_chord_that_is_built_up_keeps_its_name_once_it_is_whole():
 def test_a_chord_that_is_not_plain_keeps_its_name_too():
     rig = Rig()
     hold(rig, (52, 58, 61, 63, 68), 12)
-    assert len({beat.label for beat in settled(rig)}) == 1
+    (name,) = {HARTE[beat.label] for beat in settled(rig)}
+    assert name != "N"
 
 
 def test_a_plain_chord_after_a_solo_is_still_what_it_is():

@@ -39,7 +39,6 @@ def test_voicings(voicings, chord):
 def test_block_chords_are_what_they_are_whatever_was_expected():
     rig = Rig()
     rig.play(TRAM.beats * 2)
-    rig.outputs.clear()
     rig.play([(None, *beat[1:]) for beat in TRAM.beats[:8]])
     order = np.random.default_rng(0).permutation(np.arange(1, LABELS)).tolist()
     rig.outputs.clear()
@@ -49,7 +48,7 @@ def test_block_chords_are_what_they_are_whatever_was_expected():
 
 def test_inversions_keep_their_notes():
     voicings = [[*close_voicing(x)[1:], close_voicing(x)[0] + 12] for x in range(1, LABELS, 5)]
-    for voicing, name in zip(voicings, comp(Rig(), *voicings, beats=2)):
+    for voicing, name in zip(voicings, comp(Rig(), *voicings, beats=2), strict=True):
         assert chord_of(parse_label(name)).pitch_classes == {pitch % 12 for pitch in voicing}
 
 

@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 
 from forechord.engine.events import SILENCE, Beat, Form, Heard, Key
 from forechord.engine.progression import playable
-from forechord.theory.alphabet import TRANSPOSED, chroma
+from forechord.theory.alphabet import LABELS, TRANSPOSED
 from forechord.theory.bars import share_bar
 from forechord.theory.spelling import key_name
 from support import KETTLE, LANTERN, TRAM, Rig, labels
@@ -64,7 +65,7 @@ def test_the_bar_is_inferred(tune, skip):
 
 
 def test_only_a_sure_one_beat_chord_is_kept():
-    chances = 0 * chroma().T[:8]
+    chances = np.zeros((8, LABELS))
     chances[:, 1] = 0.3
     chances[2, 5], chances[5, 7] = 0.4, 0.7
     assert playable(chances, 1) == (1, 1, 1, 1, 1, 7, 1, 1)
