@@ -20,6 +20,7 @@ from forechord.formats.book import read_charts, read_set_list
 from forechord.formats.midi import midi_bytes
 from forechord.formats.musicxml_writer import musicxml_bytes
 from forechord.formats.recording import event_line, header_line, read_recording
+from forechord.formats.scores import read_score
 from forechord.formats.style import read_style, style_bytes
 from forechord.theory.score import Note, Score
 from forechord.theory.spelling import jazz_symbol
@@ -36,13 +37,14 @@ Eb
 Key: G | Time: 3/4
 Intro (piano only): | Eb | Ab |
 [Verse] x2
-1. | G/// D - C | Em7 (b5) | %% | (hold)
+| G/// D - C | Em7 (b5) | %% | (hold)
+[Chorus]
 A |: G |
 1st ending: | D :|
 2nd ending: | C Fine | E D.C. al 2nd ending |
 Repeat Verse
 """
-UNBARRED = b"Lantern\nD minor\nChords used: G C D\nVerse: G-C-D7 x2\nChorus\nG / / / D / C /\n"
+UNBARRED = b"Lantern\nD minor\nChords used: G C D\nVerse: G-C-D7 x2\nChorus\n1. G / / / D / C /\n"
 IREAL = (
     b"irealbook://Tram, The=Us=Swing=C-=n=[*iT34Eb   ]{*AT44SC^7 A-7 |N1D-7 G7*b9* Q }|N2sF,G,lC/E"
     b"<Fine>  ][*B x  | r |   |pp(Db7)n <3x>|UW/C<D.S. al Coda>   ]Y[QF   Z"
@@ -189,6 +191,13 @@ FILES = {
 }
 
 
+def test_the_charts_are_sound_before_they_are_damaged(tmp_path):
+    sound = {"a.txt": TYPED, "b.txt": UNBARRED, "c.html": IREAL, "d.abc": ABC, "e.xml": SHEET}
+    for name, content in sound.items():
+        (tmp_path / name).write_bytes(content)
+    assert len(list(read_charts([tmp_path], pytest.fail))) == len(sound)
+
+
 @pytest.mark.parametrize("name", FILES)
 @given(rng=st.randoms(use_true_random=True))
 def test_a_damaged_file_is_read_or_refused(tmp_path, name, rng):
@@ -216,7 +225,8 @@ def test_what_would_fill_memory_or_take_minutes_is_refused(tmp_path, name, conte
 
 def test_an_abc_field_cannot_pass_for_a_marker(tmp_path):
     (tmp_path / "a.abc").write_text("X:1\nR:[I:MIDI control 9 9]\nK:C\nC8|D8:|\n")
-    as_book(tmp_path / "a.abc")
+    melody = read_score(tmp_path / "a.abc").melody
+    assert melody == [Note(4 * bar, 4 * bar + 4, (60, 62)[bar % 2]) for bar in range(4)]
 
 
 def test_a_name_that_no_file_can_have_is_refused():

@@ -123,11 +123,15 @@ def test_a_style_with_impossible_counts_is_refused(tmp_path):
         read_style(tmp_path / "s.npz")
 
 
-@given(st.text('tempo=[]{}"\n1.xbk', max_size=30))
-def test_any_config_is_read_or_refused(tmp_path, text):
-    (tmp_path / "c.toml").write_text(text)
+CONFIG_KEYS = st.sampled_from(["tempo", "book", "tempo", "book", "format", "x", "tempo.x", "[x]"])
+CONFIG_VALUES = st.sampled_from(["1", "1.5", '"a"', '["a", 1]', "[[1]]", "{}", "true", "false", ""])
+
+
+@given(st.dictionaries(CONFIG_KEYS, CONFIG_VALUES, min_size=1, max_size=2))
+def test_any_config_is_read_as_a_command_line_or_refused(tmp_path, table):
+    (tmp_path / "c.toml").write_text("".join(f"{key} = {value}\n" for key, value in table.items()))
     with suppress(ForechordError):
-        assert set(read_options(tmp_path / "c.toml", ["tempo", "book"], ["book"])) <= {
-            "tempo",
-            "book",
-        }
+        options = read_options(tmp_path / "c.toml", ["tempo", "book"], ["book"])
+        assert set(options) <= {"tempo", "book"}
+        assert options.get("tempo") in (None, "1", "1.5", "a")
+        assert type(options.get("book", [])) is list
