@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -39,7 +39,8 @@ def test_viterbi_agrees_with_brute_force(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_filter_agrees_with_brute_force_on_the_past_alone(seed):
     start, moves, emissions = small_case(seed)
-    for step, belief in enumerate(hmm.forward(start, moves, emissions, MODULATION)):
+    beliefs = hmm.forward(start, moves, emissions, MODULATION)
+    for step, belief in zip(range(STEPS), beliefs, strict=True):
         expected = np.zeros((KEYS, STATES))
         for path, weight in every_path(start, moves, emissions[: step + 1]).items():
             expected[path[-1]] += weight
@@ -50,5 +51,9 @@ def test_paths_are_drawn_in_proportion():
     case, rng = small_case(0), np.random.default_rng(0)
     paths, beliefs = every_path(*case), hmm.forward(*case, MODULATION)
     drawn = Counter(tuple(hmm.sample(beliefs, case[1], MODULATION, rng)) for _ in range(3000))
-    best = max(paths, key=paths.get)
-    assert drawn[best] / 3000 == pytest.approx(paths[best] / sum(paths.values()), abs=0.02)
+    # No one path is likely enough to tell by, so each step's moves are counted.
+    errors, total = np.zeros((STEPS - 1, KEYS, STATES, KEYS, STATES)), sum(paths.values())
+    for path, weight in paths.items():
+        for step, (before, after) in enumerate(pairwise(path)):
+            errors[step, *before, *after] += drawn[path] / 3000 - weight / total
+    assert np.abs(errors).max() < 0.025

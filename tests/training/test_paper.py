@@ -20,11 +20,14 @@ def test_aggregation_sums_neighbours():
     ]
 
 
-def test_the_networks_are_the_size_in_table_1():
+def test_the_encoder_decoder_is_the_size_in_table_1():
     assert sum(p.numel() for p in EncoderDecoder(25).parameters()) == pytest.approx(
         0.75e6, rel=0.02
     )
-    assert not any(p.requires_grad for p in MultiScale(25).coarse.parameters())
+
+
+def test_the_coarse_networks_are_frozen():
+    assert {p.requires_grad for p in MultiScale(25).coarse.parameters()} == {False}
 
 
 def test_kneser_ney_agrees_with_nltk():

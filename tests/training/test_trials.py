@@ -16,7 +16,7 @@ TUNE = Tune.from_bars("", "", [*TRAM.bars, *KETTLE.bars])
 
 
 def test_the_test_patterns_are_neither_trained_nor_tuned_on():
-    for trained, tuned, unseen in zip(TRAINED, VALIDATION, UNSEEN):
+    for trained, tuned, unseen in zip(TRAINED, VALIDATION, UNSEEN, strict=True):
         assert len({*trained, *tuned, *unseen}) == len(trained) + len(tuned) + len(unseen)
 
 
