@@ -12,7 +12,7 @@
     {"box": {"id": "obj-4", "maxclass": "newobj", "numinlets": 2, "numoutlets": 2, "patching_rect": [20.0, 130.0, 120.0, 22.0], "outlettype": ["", ""], "text": "route bang"}},
     {"box": {"id": "obj-5", "maxclass": "message", "numinlets": 2, "numoutlets": 1, "patching_rect": [20.0, 180.0, 51.0, 22.0], "outlettype": [""], "text": "/beat"}},
     {"box": {"id": "obj-6", "maxclass": "newobj", "numinlets": 1, "numoutlets": 0, "patching_rect": [20.0, 240.0, 170.0, 22.0], "text": "udpsend 127.0.0.1 9410"}},
-    {"box": {"id": "obj-7", "maxclass": "comment", "numinlets": 1, "numoutlets": 0, "patching_rect": [290.0, 50.0, 401.76, 20.0], "text": "Each reply starts with two numbers, which are sliced off", "fontsize": 12.0}},
+    {"box": {"id": "obj-7", "maxclass": "comment", "numinlets": 1, "numoutlets": 0, "patching_rect": [290.0, 50.0, 430.0, 20.0], "text": "The first three start with two numbers, which are sliced off", "fontsize": 12.0}},
     {"box": {"id": "obj-8", "maxclass": "newobj", "numinlets": 1, "numoutlets": 1, "patching_rect": [290.0, 80.0, 121.0, 22.0], "outlettype": [""], "text": "udpreceive 9411"}},
     {"box": {"id": "obj-9", "maxclass": "newobj", "numinlets": 6, "numoutlets": 6, "patching_rect": [290.0, 130.0, 520.0, 22.0], "outlettype": ["", "", "", "", "", ""], "text": "route /heard /forecast /confidence /error /status"}},
     {"box": {"id": "obj-10", "maxclass": "outlet", "numinlets": 1, "numoutlets": 0, "patching_rect": [290.0, 240.0, 30.0, 30.0], "comment": "chord now", "index": 1}},

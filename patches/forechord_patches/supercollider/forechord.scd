@@ -6,7 +6,7 @@ var daemon = NetAddr("127.0.0.1", 9410);
 var tune = "Cmaj7 Cmaj7 Em7b5 A7 Dm7 Dm7 Fm7 Bb7 Em7 A7 Abmaj7 Abmaj7 Dm7 G7 C6 Db7".split($ );
 var beatLength = 0.4, nextNotes = [], nextEight = [];
 
-// Each reply is its address, two numbers, and then what we want.
+// All but /error are an address, two numbers, and then what we want. /notes puts its step first.
 OSCdef(\forechordForecast, { |msg| nextEight = msg[3..] }, '/forecast');
 OSCdef(\forechordHeard, { |msg| "now %  next %".format(msg[3], nextEight.join(" ")).postln }, '/heard');
 OSCdef(\forechordNotes, { |msg| if(msg[3] == 1) { nextNotes = msg.drop(4) } }, '/notes');
