@@ -80,6 +80,19 @@ def eventually(condition, seconds=20):
     return result
 
 
+def replies_until(daemon, is_last, seconds=20):
+    """All that it sends, up to and with the awaited message.
+
+    A `/status` comes every second, so a timeout for each message would never be reached.
+    """
+    replies, deadline = [], time.monotonic() + seconds
+    while not replies or not is_last(replies[-1]):
+        assert time.monotonic() < deadline, f"it never came; the last were {replies[-5:]}"
+        if reply := daemon.receive(deadline - time.monotonic()):
+            replies.append(reply)
+    return replies
+
+
 def labels(symbols):
     return [parse_label(symbol) for symbol in symbols.split()]
 

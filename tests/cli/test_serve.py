@@ -46,13 +46,15 @@ def test_a_terminal_shows_a_live_line(clock, line):
     with subprocess.Popen(
         command + options, stdout=theirs, env=os.environ | {"TERM": "xterm"}
     ) as daemon:
-        shown = os.read(ours, 999)
+        shown = os.read(ours, 999) if select([ours], [], [], 60)[0] else b""
         if clock == "tap":  # one tap is a beat, but with no tempo yet
             with socket.socket(type=socket.SOCK_DGRAM) as sender:
                 sender.sendto(encode("/tap"), ("127.0.0.1", port))
         while line not in shown and len(shown) < 5000 and select([ours], [], [], 10)[0]:
             shown += os.read(ours, 999)
         daemon.terminate()
+    os.close(ours)
+    os.close(theirs)
     assert line in shown
 
 

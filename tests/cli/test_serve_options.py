@@ -13,7 +13,7 @@ from forechord.client import Client
 from forechord.formats.book import DEMO_TUNES
 from forechord.ports import udp
 from forechord.ports.osc_packets import encode
-from support import ROOT, forechord, free_port
+from support import ROOT, eventually, forechord, free_port
 
 
 def news(daemon):
@@ -98,8 +98,7 @@ def test_it_serves_with_its_standard_streams_closed(closed):
             replies.settimeout(20)
             replies.recv(999)  # its first status
             replies.sendto(encode("/beat", 1, "C"), ("127.0.0.1", port))
-            while not replies.recv(999).startswith(b"/forecast\0"):
-                pass
+            eventually(lambda: replies.recv(999).startswith(b"/forecast\0"))
         finally:
             daemon.terminate()
     assert daemon.returncode == 0
@@ -112,7 +111,7 @@ def test_a_chart_with_a_latin_1_file_name_is_cued_and_followed(serve, tmp_path):
     (tmp_path / f"{LATIN_1}.txt").write_text("| Dm7 | G7 | Cmaj7 | A7 |")
     daemon = serve("--book", tmp_path)
     daemon.send("/cue", "noir")
-    assert daemon.wait("/tune", seconds=3)[1] == "Caf? Noir"
+    assert daemon.wait("/tune")[1] == "Caf? Noir"
     assert "error" not in news(daemon)
 
 

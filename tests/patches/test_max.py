@@ -7,6 +7,7 @@ from forechord.engine.events import Sustain
 from forechord.ports.osc_in import read_packet
 from forechord.ports.osc_packets import encode
 from patches.max_model import FOLDER, Patch, read
+from support import replies_until
 
 FILES = sorted(path.name for path in FOLDER.iterdir())
 KEYBOARDS = ["forechord-keyboard.maxpat", "forechord-dicy2.maxpat"]
@@ -97,9 +98,7 @@ def test_the_daemon_takes_every_message_and_sends_every_routed_reply(serve, name
     ]
     for message in [*messages, ["/chord", "Xyz"], ["/beat"], ["/cue", "end"]]:
         daemon.send(*(int(word) if str(word).isdigit() else word for word in message))
-    replies = []
-    while "--book" not in str(reply := daemon.receive(5)):
-        replies.append(reply)
+    *replies, _ = replies_until(daemon, lambda reply: "--book" in str(reply))
     assert all("Xyz" in reply[1] for reply in replies if reply[0] == "/error")
     routed = {word for text in texts if text.startswith("route /") for word in text.split()[1:]}
     assert messages and routed - {"/note"} <= {reply[0] for reply in replies}  # it has no agent

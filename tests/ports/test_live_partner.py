@@ -1,6 +1,7 @@
 """An agent of forechord's own, through the daemon."""
 
 import time
+from itertools import pairwise
 
 import pytest
 
@@ -17,8 +18,9 @@ PERIOD = 0.25
 
 def with_agent(serve, ports, *options):
     daemon = serve("--dicy2", ports[0], "--dicy2-replies", ports[1], "--tempo", 240, *options)
-    while not daemon.wait("/health", seconds=20)[2]:
-        pass
+    names = [f"Agent {name}" for option, name in pairwise(options) if option == "--agent"]
+    for name in names or ["Agent"]:
+        daemon.wait("/health", name, 1, seconds=20)
     return daemon
 
 
@@ -98,6 +100,7 @@ def test_a_named_agent_with_no_other_option_is_a_patchs(serve):
         server.create_agent("/chords", "chordlabel")
         daemon = serve("--dicy2", server.port, "--agent", "chords")
         play(daemon, ["C"] * 3)
+        eventually(lambda: sum(entry[1] == "query" for entry in server.log) >= 3)
         assert {entry[1] for entry in server.log} == {
             *("set_delta_transformation", "set_performance_time", "query")
         }

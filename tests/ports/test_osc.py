@@ -10,7 +10,7 @@ import pytest
 from pythonosc.osc_message_builder import OscMessageBuilder
 
 from forechord.ports.osc_packets import decode, encode
-from support import TRAM, eventually, free_port, names, program
+from support import TRAM, eventually, free_port, names, program, replies_until
 
 
 def typed(address, tag, value):
@@ -54,7 +54,7 @@ def test_each_beat_has_one_pulse_and_a_revision_has_none(serve):
         daemon.send(*message)
     for message in (["/tempo", 90], ["/beat"], ["/stop"]):
         daemon.send(*message)
-    replies = list(iter(lambda: daemon.wait(), ["/status", "waiting for clock", "stopped"]))
+    replies = replies_until(daemon, lambda reply: reply[1:] == ["waiting for clock", "stopped"])
     assert [reply[1:] for reply in replies if reply[0] == "/pulse"] == [
         [0, 1, 3, 3, 20, 1, 0],
         [1, 1, 3, 3, 90, 1, 1],
@@ -127,12 +127,11 @@ def test_a_receiver_may_vanish_and_return(serve):
         receiver.bind(("127.0.0.1", port))
         receiver.settimeout(5)
         daemon.send("/beat", 0, "C")
-        assert next(p for p in iter(lambda: receiver.recv(999), 0) if b"/forecast" in p)[
-            24:28
-        ] == struct.pack(">i", 4)
+        forecast = eventually(lambda: dict(decode(receiver.recv(999))).get("/forecast"))
+        assert forecast[:2] == [4, 0]
 
 
-def test_localhost_names_every_address_that_it_listens_on(serve):
+def test_it_listens_on_every_address_of_localhost(serve):
     port = free_port()
     daemon = serve("--listen", f"localhost:{port}")
     for beat, (family, *_, address) in enumerate(
@@ -159,8 +158,8 @@ def test_floods_do_not_starve_the_beat(serve, noise):
         for _ in range(150):
             daemon.socket.sendto(noise, daemon.address)
         daemon.send("/beat", 0, chord)
-        while (message := daemon.receive(5))[:3] != ["/forecast", beat, 0]:
-            errors += message[0] == "/error"
+        replies = replies_until(daemon, lambda got, beat=beat: got[:3] == ["/forecast", beat, 0])
+        errors += sum(reply[0] == "/error" for reply in replies)
     assert errors < 200
 
 
@@ -216,8 +215,7 @@ def test_a_sender_with_a_new_port_for_each_message_is_one_player(serve):
         for pitch in chord:
             send_once(daemon, "/keys", pitch, 80)
         send_once(daemon, "/beat")
-        while replies.append(daemon.receive(5)) or replies[-1][0] != "/key":
-            pass
+        replies += replies_until(daemon, lambda reply: reply[0] == "/key")
         for pitch in chord:
             send_once(daemon, "/keys", pitch, 0)
     heard = {beat: chord for _, beat, _, chord in (r for r in replies if r[0] == "/heard")}

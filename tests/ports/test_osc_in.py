@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forechord.engine import events
-from forechord.ports.osc_in import Also, read_packet
+from forechord.ports.osc_in import _MESSAGES, Also, read_packet
 from forechord.ports.osc_packets import encode
-from support import Rig, labels
+from support import Rig, labels, replies_until
 
 G7 = labels("G7")[0]
 
@@ -71,9 +71,7 @@ def test_a_beat_counts_whatever_comes_with_it(serve, packet, cause):
     daemon = serve()
     daemon.socket.sendto(packet, daemon.address)
     daemon.send("/cue", "the end")
-    replies = []
-    while "--book" not in str(reply := daemon.receive(10) or "no reply, and no --book"):
-        replies.append(reply)
+    replies = replies_until(daemon, lambda reply: "--book" in str(reply))
     assert ["/heard", 0, 3, "N"] in replies
     assert any(address == "/error" and cause in str(words) for address, *words in replies)
 
@@ -90,22 +88,9 @@ def test_deep_bundles_are_refused():
     assert [type(event) for event in read_packet(packet)] == [events.Problem]
 
 
-ADDRESS = st.sampled_from(
-    [
-        "/beat",
-        "/chord",
-        "/keys",
-        "/sustain",
-        "/metre",
-        "/tempo",
-        "/hold",
-        "/cue",
-        "/jump",
-        "/also",
-        "/tap",
-    ]
-)
-ARGUMENT = st.integers(-5, 200) | st.floats(width=32) | st.text("CGm7/#x", max_size=4)
+ADDRESS = st.sampled_from([f"/{name}" for name in ("beat", "chord", *_MESSAGES, *events.BUTTONS)])
+WORDS = st.sampled_from(["bass", "key", "loop", "1-4", "mode", "density", "off", "auto", "notes"])
+ARGUMENT = st.integers(-5, 200) | st.floats(width=32) | st.text("CGm7/#x", max_size=4) | WORDS
 
 
 @given(

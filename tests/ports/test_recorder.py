@@ -6,7 +6,7 @@ import pytest
 from mido import Message
 
 from forechord.theory.voicings import close_voicing
-from support import TRAM, eventually, forechord
+from support import TRAM, eventually, forechord, replies_until
 
 
 def replayed(path):
@@ -62,9 +62,14 @@ def test_a_full_disk_is_reported_and_the_music_goes_on(serve, tmp_path):
     room = eventually(lambda: (tmp_path / "take").stat().st_size) + 300  # for a few beats
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (room, room))
     messages = []
-    for _ in range(20):
+
+    def play_a_beat():
         daemon.send("/beat", 0, "C")
-        messages += iter(lambda: daemon.receive(0.05), None)
-    assert any(m[0] == "/error" and "has stopped" in m[1] for m in messages)
-    assert daemon.send("/beat") or daemon.wait("/forecast", 20)
+        messages.extend(replies_until(daemon, lambda reply: reply[0] == "/pulse"))
+        return any(m[0] == "/error" and "has stopped" in m[1] for m in messages)
+
+    eventually(play_a_beat)
+    last_beat = messages[-1][1]
+    daemon.send("/beat")
+    assert daemon.wait("/forecast", last_beat + 1)
     assert replayed(tmp_path / "take")

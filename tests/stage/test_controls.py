@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from dicy2_stand_in import StandIn
 from pages import SCRIPTS, play, press, recorded, until
-from support import free_port
+from support import eventually, free_port
 
 
 @pytest.fixture
@@ -104,8 +104,7 @@ def test_hold(rig):
     for pressed in (True, False):
         press(page, "Hold")
         expect(page.locator("#hold")).to_have_attribute("aria-pressed", str(pressed).lower())
-        while daemon.wait("/pulse")[-1] != pressed:
-            pass
+        eventually(lambda pressed=pressed: daemon.wait("/pulse")[-1] == pressed)
 
 
 def test_search_cue_next_and_previous(rig):
@@ -156,6 +155,7 @@ def test_each_page_is_written_for_its_own_instrument(rig, open_page):
 
 def test_the_piano_can_be_put_away(rig):
     _, page = rig
+    expect(page.locator("#piano")).to_be_visible()
     press(page, "Settings")
     page.get_by_label("Show the piano").uncheck()
     page.reload()
