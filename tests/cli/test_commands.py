@@ -182,6 +182,7 @@ def test_patches_are_copied_but_never_over_an_edit(tmp_path):
     assert "forechord.maxhelp" in forechord("patches", tmp_path).stdout
     (tmp_path / "pd" / "forechord.pd").write_text("mine")
     assert "differs" in refusal("patches", tmp_path)
+    assert (tmp_path / "pd" / "forechord.pd").read_text() == "mine"
 
 
 def test_doctor_explains_a_missing_midi_system(monkeypatch):

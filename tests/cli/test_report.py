@@ -152,7 +152,7 @@ def test_silence_before_and_after_is_marked_and_not_counted(report, opened, hand
     expect(page.locator(".facts")).to_contain_text("24 bars played · 2 choruses of 12 bars")
     expect(page.locator(".bar")).to_have_count(24)
     assert "24 bars played" in made.text and not made.places
-    assert beats_scored(made) <= 23 * 4
+    assert 20 * 4 < beats_scored(made) <= 23 * 4
 
 
 @BOOKS

@@ -155,6 +155,7 @@ def test_the_daemons_agent_sounds_on_the_beat(serve, ports, tmp_path):
         pd.send("forechord-play 0")
         eventually(lambda: "stopped" in pd.lines("status")[-1][1] and pd.silent())
         assert_notes_sound_as_they_come(pd)
+        assert len(pd.lines("note")) >= 36
         beat = -1
         for name, words in pd.lines("beat|note"):
             if name == "beat":

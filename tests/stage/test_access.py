@@ -8,7 +8,7 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
@@ -116,6 +116,9 @@ VALUES = st.one_of(st.none(), st.booleans(), st.integers(), st.floats(), st.text
 
 
 @given(VALUES, st.sampled_from(NAMES.split()), st.lists(VALUES, max_size=4))
+@example(None, "save", ["../a b/c"])
+@example(None, "beat", [1])
+@example(None, "also", ["notes"])
 def test_no_command_upsets_the_server(tmp_path, time, name, arguments):
     sent, room = [], Room()
     room.tell_daemon = lambda *message: sent.append(message)

@@ -63,7 +63,9 @@ def test_panic_lets_go_of_the_pianos_keys(stage, open_page):
 def test_every_key_has_a_letter_that_plays_it_and_shift_is_explained(stage, open_page):
     page = open_page(stage().url)
     expect(page.get_by_text("Hold Shift")).to_be_visible()
-    for key in page.locator("#piano button").all():
+    keys = page.locator("#piano button").all()
+    assert len(keys) >= 25
+    for key in keys:
         page.keyboard.down(letter := key.inner_text().lower())
         expect(key).to_have_attribute("aria-pressed", "true")
         page.keyboard.up(letter)

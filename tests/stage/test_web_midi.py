@@ -12,6 +12,7 @@ from forechord.stage.room import MOST_KEYBOARDS, Room
 from forechord.stage.shelf import Shelf
 from forechord.stage.viewer import Viewer
 from pages import SCRIPTS, press, recorded, until
+from support import eventually
 
 WEB_MIDI, METER = SCRIPTS / "web-midi.js", SCRIPTS / "level-meter.js"
 ON, OFF, CONTROL = 0x90, 0x80, 0xB0
@@ -47,8 +48,7 @@ def test_plugging_playing_and_unplugging(jam, open_page, tmp_path):
         send(page, ON, pitch, 90)
     expect(page.locator("#chord")).to_have_text("G7")
     page.close()
-    time.sleep(1)
-    assert sum(row[3] == 0 for row in recorded(take, "KeyNote")) == 8
+    eventually(lambda: sum(row[3] == 0 for row in recorded(take, "KeyNote")) == 8)
 
 
 def test_a_note_has_the_keyboards_own_time(jam, open_page, tmp_path):
@@ -123,6 +123,7 @@ def test_serve_leaves_keyboards_alone_until_asked(stage, open_page):
     page = open_page(stage().url, WEB_MIDI)
     page.evaluate("plug", "Piano")
     press(page, "Settings")
+    expect(page.get_by_label("Use MIDI keyboards")).not_to_be_checked()
     expect(page.locator("#health")).not_to_contain_text("Piano")
     page.get_by_label("Use MIDI keyboards").check()
     expect(page.locator("#midi-state")).to_have_text("Hearing Piano.")
@@ -137,7 +138,11 @@ def test_a_keyboard_with_its_own_sound_can_be_left_silent(jam, open_page):
     for pitch in (60, 64, 67):
         send(page, ON, pitch, 90)
     expect(page.locator("#chord")).to_have_text("C")
+    page.wait_for_timeout(300)
     assert page.evaluate("loudness()") == 0
+    page.get_by_label("Sound my MIDI keyboard").check()
+    send(page, ON, 72, 90)
+    until(page, lambda: page.evaluate("loudness()") > 0.01)
 
 
 def test_a_browser_that_gives_no_midi_says_what_to_do(jam, open_page):
