@@ -61,27 +61,15 @@ def browser():
 @pytest.fixture(scope="session")
 def jack():
     """A JACK server of our own, with the dummy driver; gives mido's back end for it."""
-    command = [
-        program("jackd"),
-        "-n",
-        _SERVER,
-        "--no-realtime",
-        "-d",
-        "dummy",
-        "-r",
-        "48000",
-        "-p",
-        "1024",
-    ]
+    # Synchronous, so that a busy machine delays messages and does not drop them.
+    command = [program("jackd"), "-n", _SERVER, "--sync", "--no-realtime"]
+    command += ["-d", "dummy", "-r", "48000", "-p", "1024"]
     os.environ.update(
         JACK_NO_START_SERVER="1",
         JACK_NO_AUDIO_RESERVATION="1",
         JACK_DEFAULT_SERVER=_SERVER,
     )
-    # Synchronous, so that a busy machine delays messages and does not drop them.
-    with subprocess.Popen(
-        [*command[:3], "--sync", *command[3:]], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as server:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             eventually(
                 lambda: subprocess.run([program("jack_lsp")], capture_output=True).returncode == 0

@@ -80,14 +80,16 @@ class Pd:
 
 
 @contextmanager
-def open_pd(name, folder, daemon_port, reply_port):
+def open_pd(name, folder, daemon_port, reply_port, edit=("", ""), errors=()):
     """The patch prints its displays, `noteout`, its sound's `level` and `pitch`, and each `beat`.
 
     A message box can be clicked by sending a bang to `click-` and its words, joined by dashes.
+    `edit` is some text of the patch and its replacement. `errors` has a word of each one expected.
     """
     shutil.copytree(PATCHES / "pd", folder, dirs_exist_ok=True)
     path, remote = folder / name, free_port()
     text = path.read_text().replace("forechord, f", f"forechord {daemon_port} {reply_port}, f")
+    text = text.replace(*edit)
     path.write_text(text.replace("dac~", "+~").replace(" noteout;", " print noteout;"))
     print_displays(path)
     for index, item in enumerate(objects(text)):
@@ -119,4 +121,5 @@ def open_pd(name, folder, daemon_port, reply_port):
         pd = Pd(folder / "log", remote)
         eventually(lambda: pd.lines("ready"))
         yield pd
-        assert not re.search("couldn't create|connection failed|error", pd.log())
+        faults = re.findall(r".*(?:couldn't create|connection failed|error).*", pd.log())
+        assert [line for line in faults if not any(word in line for word in errors)] == []

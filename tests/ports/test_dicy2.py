@@ -7,10 +7,12 @@ import pytest
 from dicy2_stand_in import StandIn
 from forechord.bench.material import write_midi
 from forechord.engine.events import Forecast
+from forechord.formats.midi import midi_bytes
 from forechord.ports import udp
 from forechord.ports.dicy2.scenario import Vocabulary, query
 from forechord.ports.osc_packets import decode, encode
 from forechord.theory.alphabet import HARTE
+from forechord.theory.score import Note
 from support import TRAM, eventually, free_port, labels, names, unheard_tunes
 
 
@@ -53,9 +55,6 @@ def test_a_thousand_beats_are_accepted_and_filled(serve, ports):
 
 
 def test_the_whole_loop_plays_the_forecast_transposed(serve, ports, synth, tmp_path):
-    from forechord.formats.midi import midi_bytes
-    from forechord.theory.score import Note
-
     notes = [Note(beat, beat + 3.9, pitch) for beat in (0, 4) for pitch in (60, 64, 67)]
     (tmp_path / "c.mid").write_bytes(midi_bytes([("Piano", notes)], [4, 4]))
     daemon = serve(

@@ -93,8 +93,7 @@ def test_the_count_in_and_the_band_are_on_the_beat(jam, open_page, tmp_path, jit
     outputs = list(offline.replay(take, print))
     beats = [x.time - origin for x in outputs if isinstance(x, Pulse) and x.beat <= 16]
     errors = [onset_near(samples, beat) - beat for beat in beats]
-    print("milliseconds late:", np.round(1000 * np.array(errors), 1))
-    assert len(beats) == 4 + 17 and np.abs(errors).max() < 0.005
+    assert errors == pytest.approx([0] * (4 + 17), abs=0.005)
     assert 0.2 < np.abs(samples).max() < 0.9
     # Each note is sounded once, though the page is told of it many times.
     meant = sorted(x.time for x in outputs if isinstance(x, NoteOut) and x.velocity)
