@@ -112,8 +112,9 @@ def test_a_long_run_of_ticks_loses_none_and_opens_no_client(synth, monkeypatch):
         for sent in range(300, 3300, 300):
             for _ in range(300):
                 device.send(Message("clock"))
-            device.check()
             eventually(lambda sent=sent: len(synth.messages) == sent)
+            # Only now: a check waits for JACK with the GIL held, which our synth's callback needs.
+            device.check()
 
 
 def test_the_beat_outlives_the_jack_server(jack, serve, monkeypatch):
