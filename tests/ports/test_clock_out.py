@@ -3,14 +3,13 @@
 import os
 import subprocess
 import time
-from contextlib import closing
 
 import pytest
 from mido import Message
 
 from forechord import offline
 from forechord.engine.events import ClockOut
-from forechord.ports.midi_device import MidiDevice, close_input
+from forechord.ports.midi_device import close_input
 from support import eventually, program, refusal
 
 JACK = ("--midi-backend", "jack")
@@ -105,16 +104,15 @@ def test_gear_that_is_plugged_in_again_is_started_again(serve, jack):
         close_input(drums)
 
 
-def test_a_long_run_of_ticks_loses_none_and_opens_no_client(synth, monkeypatch):
-    """A new client would hold up the beat for several of JACK's cycles."""
-    with closing(MidiDevice("synth", "jack", pytest.fail)) as device:
-        monkeypatch.setattr("mido.Backend.get_input_names", pytest.fail)
-        for sent in range(300, 3300, 300):
-            for _ in range(300):
-                device.send(Message("clock"))
-            eventually(lambda sent=sent: len(synth.messages) == sent)
-            # Only now: a check waits for JACK with the GIL held, which our synth's callback needs.
-            device.check()
+def test_a_long_run_of_ticks_is_not_held_up_by_a_busy_input(piano, synth, serve):
+    daemon = serve(*JACK, "--midi-in", "piano", "--clock-out", "synth", "--clock", "osc")
+    for beat in range(150):
+        daemon.send("/beat")
+        daemon.wait("/pulse", beat, seconds=4)  # a deadlock with JACK lasts five or more
+        for _ in range(4):
+            piano.send(Message("control_change", control=1, value=beat % 128))
+            time.sleep(0.01)
+    eventually(lambda: sum(message.type == "clock" for message in synth.messages) > 149 * 24)
 
 
 def test_the_beat_outlives_the_jack_server(jack, serve, monkeypatch):

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from forechord.errors import ForechordError
 from forechord.ports import midi_backend
+from forechord.ports.jack_watch import JackWatch
 from forechord.ports.midi_backend import (
     CLIENT,
     VIRTUAL,
@@ -18,9 +19,7 @@ from forechord.ports.midi_backend import (
     still_listed,
 )
 
-# With its server gone, RtMidi's JACK output spins for ever once about 2,300 messages have queued.
-_PROVE_AFTER = 1000
-# After that, using or freeing any client of the dead server would crash the process.
+# Once JACK's server is dead, using or freeing any of its clients would crash the process.
 _abandoned: list[object] = []
 ctypes.pythonapi.Py_IncRef(ctypes.py_object(_abandoned))  # so not even at exit
 
@@ -37,11 +36,10 @@ class MidiDevice:
     ) -> None:
         self._changed, self._receive = changed, receive
         self._backend = midi_backend.backend(backend)
-        self._unproven = 0
         self._names: Callable[[], list[str]] | None = None
         self.port: Any = None
         self._watcher: Any = None  # the client that lists the ports
-        self._probe: Any = None
+        self._jack: JackWatch | None = None
         with hushed(), explained(f"open the MIDI {'input' if receive else 'output'} {wanted!r}"):
             try:
                 self._connect(wanted)
@@ -50,7 +48,8 @@ class MidiDevice:
                 raise
 
     def _connect(self, wanted: str) -> None:
-        self._probe = None if self._receive else self._jack_probe()
+        if self._backend.api == "UNIX_JACK":
+            self._jack = JackWatch(f"{CLIENT} server watch")
         if wanted == VIRTUAL:
             self.name = f"{CLIENT} {'in' if self._receive else 'out'}"
             self.port = self._open(self.name, virtual=True)
@@ -74,14 +73,6 @@ class MidiDevice:
         self._watcher = (rtmidi.MidiIn if self._receive else rtmidi.MidiOut)(api, f"{CLIENT} watch")
         return cast(Callable[[], list[str]], self._watcher.get_ports)
 
-    def _jack_probe(self) -> Any:
-        """A client with no port, to ask things of the server."""
-        if self._backend.api != "UNIX_JACK":
-            return None
-        import rtmidi
-
-        return rtmidi.MidiIn(rtmidi.API_UNIX_JACK, f"{CLIENT} probe")
-
     def _open(self, name: str, virtual: bool = False) -> Any:
         # To mido, naming the client means asking for a virtual port.
         options: dict[str, Any] = {"virtual": True, "client_name": CLIENT} if virtual else {}
@@ -89,35 +80,23 @@ class MidiDevice:
             return self._backend.open_input(name, callback=self._receive, **options)
         return self._backend.open_output(name, **options)
 
+    @property
+    def _server_died(self) -> bool:
+        return bool(_abandoned or (self._jack and self._jack.server_died))
+
     def send(self, message: Any) -> None:
-        if self.port is not None and not _abandoned and self._unproven < 2 * _PROVE_AFTER:
-            self._unproven += self.port.api == "UNIX_JACK"
+        # With no server to empty its queue, RtMidi's JACK output ends up spinning for ever.
+        if self.port is not None and not self._server_died:
             with suppress(Exception):  # unplugged, as the next check will say
                 self.port.send(message)
-
-    def _server_lives(self) -> bool:
-        """A dead JACK server still lists its ports, but lets no new port or client in."""
-        self._unproven = 0
-        # A port costs one of JACK's cycles. A client costs about nine, which a clock can't spare.
-        with suppress(ForechordError), hushed(), explained("reach JACK"):
-            if self._probe:
-                self._probe.open_port(0).close_port()
-                return True
-        with suppress(ForechordError), hushed(), explained("reach JACK"):
-            return bool(self._backend.get_input_names())
-        return False
 
     def check(self) -> None:
         """Notice an unplugging or a replugging.
 
         This must run on the thread that opened the port: CoreMIDI only refreshes its list there.
         """
-        dead = _abandoned or (self._unproven > _PROVE_AFTER and not self._server_lives())
-        if dead and (self.port is not None or self._names):
-            _abandoned.append((self.port, self._names, self._probe))
-            if self.port is not None:
-                self.port.closed = True  # or mido would close it as the process exits
-            self.port = self._names = None
+        if self._server_died and (self.port is not None or self._names):
+            self._abandon()
             self._changed(self.name, False)
         if not self._names:
             return
@@ -137,14 +116,23 @@ class MidiDevice:
             self._close_port()
             self._changed(self.name, False)
 
+    def _abandon(self) -> None:
+        _abandoned.append((self.port, self._watcher, self._jack))
+        if self.port is not None:
+            self.port.closed = True  # or mido would close it as the process exits
+        self.port = self._names = self._watcher = self._jack = None
+
     def close(self) -> None:
+        if self._server_died:
+            self._abandon()
         self._close_port()
         # JACK waits for a client that vanishes without a word, which holds up everyone else.
-        for client in (self._watcher, self._probe):
-            if client is not None and not _abandoned:
-                with suppress(Exception):
-                    client.delete()
-        self._names = self._watcher = self._probe = None
+        if self._watcher is not None:
+            with suppress(Exception):
+                self._watcher.delete()
+        if self._jack:
+            self._jack.close()
+        self._names = self._watcher = self._jack = None
 
     def _close_port(self) -> None:
         port, self.port = self.port, None
