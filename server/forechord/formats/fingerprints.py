@@ -1,15 +1,16 @@
 """Fingerprints of the files that shape a take, so that a replay can say which have changed."""
 
-import hashlib
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from forechord.errors import ForechordError
 from forechord.formats.book import DEMO_TUNES, chart_files
-from forechord.formats.model import SHIPPED, SHIPPED_STYLES
+from forechord.formats.files import read_bytes
+from forechord.formats.model import LARGEST_MODEL, SHIPPED, SHIPPED_STYLES
 
 Fingerprints = dict[str, dict[str, str]]  # by what the files are for, and then by file
-_DIGITS = 16  # of SHA-256: ample against accidents, and a large book's header stays small
 _LISTENERS = ("keys", "melody", "pooling", "beat")
 _MOST_NAMED = 5  # files in one message
 
@@ -43,8 +44,9 @@ def _of_files(paths: Iterable[Path]) -> dict[str, str]:
         # A shipped file is the same one wherever forechord is installed.
         name = path.name if path.parent in (SHIPPED, DEMO_TUNES) else str(path.resolve())
         # One that cannot be read is no part of the take.
-        with suppress(OSError), path.open("rb") as file:
-            found[name] = hashlib.file_digest(file, "sha256").hexdigest()[:_DIGITS]
+        with suppress(ForechordError):
+            # A checksum is ample against accidents, and hashlib would load 4 MiB of OpenSSL.
+            found[name] = f"{zlib.crc32(read_bytes(path, LARGEST_MODEL)):08x}"
     return found
 
 
