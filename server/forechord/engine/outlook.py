@@ -15,6 +15,7 @@ from forechord.engine.recall import Recall
 from forechord.theory.alphabet import LABELS, N, reduction, reduction_matrix
 
 _MOST_BRANCHES = 12  # more than are prepared for a beat, or revised in one
+_SURE = 0.5  # the chance past which a chord is taken for the tune's own
 _FADE = 0.992  # of the confidence, for each beat on which nothing is heard: half in 22 bars
 
 
@@ -23,7 +24,17 @@ class _Carried:
     """What an outlook needs of the one before."""
 
     meant: np.ndarray  # the tune's own chances for this beat, whatever chord was being held
+    label: int  # the last beat's chord
+    displaced: int | None  # the tune's chord that it stood in for
     unheard: int  # beats since anything was heard
+
+
+def _displaced(held: int, last: _Carried) -> int | None:
+    """The chord of the tune that the player is holding another in place of, if there is one."""
+    meant = int(last.meant.argmax())
+    if meant == held:  # the forecaster may have come round to the substitute since it was struck
+        return last.displaced if last.label == held else None
+    return meant if last.meant[meant] >= _SURE else None
 
 
 class Outlook:
@@ -41,9 +52,10 @@ class Outlook:
 
         self._unheard = last.unheard + 1 if last and seen and seen.silent else 0
         self.meant = chances[1]
+        self._displaced = _displaced(self.label, last) if seen and last and seen.held else None
         ahead = chances[1:]
-        if seen and last and seen.held:
-            ahead = with_chord_held(ahead, self.label, last.meant)
+        if self._displaced is not None:
+            ahead = with_chord_held(ahead, self.label, self._displaced)
         self.expected = ahead[0]
         certainty = _FADE**self._unheard * (seen.certainty if seen else 1)
         sure = max((guide.sure for guide in guides), default=0)
@@ -71,6 +83,6 @@ class Outlook:
         guides = [guide.after(seen, self.recall.chances[1]) for guide in self.guides]
         if len(self.branches) >= _MOST_BRANCHES:
             self.branches.clear()
-        carried = _Carried(self.meant, self._unheard)
+        carried = _Carried(self.meant, self.label, self._displaced, self._unheard)
         branch = self.branches[seen] = Outlook(recall, self._alphabet, guides, carried)
         return branch

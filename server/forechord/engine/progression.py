@@ -16,11 +16,8 @@ def playable(chances: np.ndarray, current: int) -> tuple[int, ...]:
     return tuple(chords[1:])
 
 
-def with_chord_held(chances: np.ndarray, held: int, meant: np.ndarray) -> np.ndarray:
+def with_chord_held(chances: np.ndarray, held: int, displaced: int) -> np.ndarray:
     """A chord that the player holds in place of the tune's lasts until the tune next changes."""
-    displaced = int(meant.argmax())
-    if held == displaced or meant[displaced] < _SURE:
-        return chances
     steps = np.logical_and.accumulate(chances.argmax(1) == displaced)
     chances = chances.copy()
     chances[steps, held] += chances[steps, displaced]
