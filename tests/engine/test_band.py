@@ -160,7 +160,7 @@ def test_an_unsure_bass_waits_for_the_players_chord():
 @pytest.mark.parametrize("late", [-0.1, 0.04, 0.3, 0.55])
 @pytest.mark.parametrize("typed", [False, True])
 def test_a_wrong_chord_is_put_right_at_once(style, late, typed):
-    band, vamp = Band(style), parse_chart("|: C | F :| x4").beats
+    band, vamp = Band(style), parse_chart("|: C | F :| x5").beats  # after eight bars it may move on
     band.play(vamp[:-1]) if typed else band.blocks(vamp[:-1])
     band.send(Beat(4))
     band.wait(1 + min(late, 0))

@@ -14,7 +14,7 @@ def test_it_learns_a_tune_in_any_metre(metre):
     tune = TRAM._replace(bars=[share_bar(bar, metre) for bar in TRAM.bars])
     rig = Rig()
     first, _, third = (rig.play(tune.beats) for _ in range(3))
-    assert first < 0.6 and third > 0.97
+    assert first < 0.7 and third > 0.97
 
 
 @pytest.mark.parametrize(

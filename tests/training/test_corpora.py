@@ -108,11 +108,12 @@ def test_no_unheard_tune_is_in_the_training_split():
     )
 
 
-def test_the_melody_and_beat_models_saw_no_test_tune():
+def test_the_models_that_list_their_titles_saw_no_test_tune():
     repertoire = Repertoire.load(corpus(*chords.READERS), chords.READERS, None)
     kept_out = [*repertoire.split().test, *unheard_tunes()]
     hashes = set(map(title_hash, [*NEVER_LEARNED, *(tune.title for tune in kept_out)]))
-    networks = [Model(SHIPPED / f"{kind}.onnx", kind) for kind in ("harmony", "melody", "beat")]
+    names = ("harmony", "melody", "beat", "recall", "multiscale-169")
+    networks = [Model(SHIPPED / f"{name}.onnx", name.removesuffix("-169")) for name in names]
     for model in (*networks, *map(find_style, SHIPPED_STYLES)):
         assert not hashes & set(model.manifest["titles"].split())
     assert title_hash("Auld Lang Syne") in networks[0].manifest["titles"]
