@@ -72,7 +72,15 @@ def test_tunes_that_begin_alike_share_the_confidence():
     rig.play(TRAM.beats[:28])
     assert rig.last(Match).confidence == pytest.approx(0.5, abs=0.05)
     rig.play(TRAM.beats[28:44])
-    assert rig.last(Match).confidence > 0.95
+    assert rig.last(Match).confidence > 0.9
+
+
+def test_an_opening_that_many_tunes_share_is_followed_before_it_is_named():
+    rig = Rig(BOOK)
+    rig.play(TRAM.beats[:4])
+    assert rig.last(Match).title == "Last Tram Home" and rig.last(Match).confidence < 0.1
+    rig.play(TRAM.beats[4:16])
+    assert rig.last(Match).is_named
 
 
 def test_a_tune_outside_the_book_is_no_worse():

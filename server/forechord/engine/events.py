@@ -340,6 +340,11 @@ class Match:
     bar: int
     confidence: float
 
+    @property
+    def is_named(self) -> bool:
+        """Whether the title is likely enough to show."""
+        return self.confidence > 0.5
+
 
 @dataclass(frozen=True, slots=True)
 class CountIn:

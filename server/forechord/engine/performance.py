@@ -22,7 +22,6 @@ from forechord.theory.alphabet import HORIZON, N, reduction
 
 _SURE = 0.995  # the share of the next beat's chances to have answers ready for
 _MOST_PREPARED = 4  # each costs a step of the network, and a fifth is seldom the one
-_NAMED = 0.5  # the confidence past which a settled beat names its tune
 _BEFORE_ANY_BEAT = 0.05  # seconds into an imagined beat at which to read a chord with no clock
 _USUAL_PERIOD = 0.5  # seconds, of that imagined beat
 _JUST_AFTER = 1e-6  # seconds, so that a note at the very closing time is in
@@ -187,7 +186,7 @@ class Performance:
                 ended.span.period,
                 ended.reading.source,
                 form.length,
-                match.title if match and match.confidence > _NAMED else None,
+                match.title if match and match.is_named else None,
                 self._notes.between(ended.span.start, ended.end),
                 memory.chances[0].copy(),
                 memory.chances[HINDSIGHT].copy(),

@@ -16,8 +16,6 @@ from forechord.engine.practice import Practice
 from forechord.engine.sheets import Sheet, book_sheet, learned_sheet
 from forechord.engine.transport import Transport
 
-_NAMED = 0.5  # the confidence past which a tune of the book is shown
-
 
 class Controls(NamedTuple):
     """Where each thing that a player can set now stands."""
@@ -99,7 +97,7 @@ class View:
         """The tune of the book that is cued or being followed."""
         follower = self._performance.follower
         match = follower.match() if follower else None
-        return match if match and match.confidence > _NAMED else None
+        return match if match and match.is_named else None
 
     def sheet(self) -> Sheet | None:
         performance = self._performance

@@ -63,7 +63,7 @@ class Terminal(Port):
             self.say(f"{status.state}: {status.detail}")
 
     def _on_match(self, match: events.Match) -> None:
-        if match.title and match.title != self._title and match.confidence > 0.9:
+        if match.is_named and match.title != self._title:
             self._title = match.title
             self.say(f"tune: {match.title}")
 

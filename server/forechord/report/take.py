@@ -18,7 +18,6 @@ from forechord.engine.notes import Part, PlayedNote
 from forechord.report.chorus import GUESSED, evidence_of
 from forechord.theory.alphabet import LABELS
 
-_SURE = 0.9  # confidence at which the book's title counts towards naming a tune
 _RINGS = 0.3  # of a beat: a note that lasts this far into it is sounding on it
 _NO_EVIDENCE = np.zeros(LABELS, np.float32)
 
@@ -123,7 +122,7 @@ def _between_resets(
             case events.Key():
                 key = output.key
             case events.Match():
-                title = output.title if output.title and output.confidence > _SURE else None
+                title = output.title if output.is_named else None
             case Settled():
                 context = pulses.pop(output.beat, Context())
                 context = context._replace(clock=clock, is_first=not settled, key=key, title=title)

@@ -43,7 +43,7 @@ def _beats_to_name(outputs: Sequence[events.Output], title: str) -> float:
         if (
             isinstance(output, events.Match)
             and title_key(output.title) == title_key(title)
-            and output.confidence > 0.5
+            and output.is_named
         ):
             return beats
     return np.inf

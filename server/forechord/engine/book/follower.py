@@ -33,6 +33,9 @@ _LEAST_TRUST_IF_CUED = 0.92
 _OVERRULED_IF_CERTAIN, _OVERRULED_IF_CUED, _OVERRULED_IN_DOUBT = 0.2, 0.04, 0.01
 _OVERRULED_NOW = 0.05
 _NAMED = 0.5
+# Many tunes that are not in the book open like one that is. They count for so many times the
+# guesses' other doubt, and half of them drop out in so many beats.
+_LOOK_ALIKES, _LOOK_ALIKE_BEATS = 80, 16
 _STEPS = np.arange(HORIZON + 1)
 NO_TUNE = "no tune is being followed; send /cue with a title first"
 
@@ -168,12 +171,23 @@ class Follower:
         if guesses.weights.sum() < _NAMED:
             return None
         best, tunes = guesses.weights.argmax(), book.tunes[guesses.places]
-        confidence = min(float(guesses.weights[tunes == tunes[best]].sum()), 1.0)
+        weight = float(guesses.weights[tunes == tunes[best]].sum())
+        if weight <= 0.2:
+            return None
+        confidence = min(weight / (1 + self._look_alikes(best)), 1.0)
         (place,) = book.moved(guesses.places[[best]], -self.early)
         index = int(book.bars_of(tunes[best]).searchsorted(place, "right")) - 1
         bar = book.layouts[tunes[best]].number(index)
         shift = (int(guesses.shifts[best]) + 5) % 12 - 5
-        return Match(book.titles[tunes[best]], shift, bar, confidence) if confidence > 0.2 else None
+        return Match(book.titles[tunes[best]], shift, bar, confidence)
+
+    def _look_alikes(self, best: np.intp) -> float:
+        """Their weight. They would forecast as the guess does, so only its name is in doubt."""
+        guesses = self.guesses
+        if self._is_cued(guesses)[best]:
+            return 0
+        left = _LOOK_ALIKES * 0.5 ** (guesses.ages[best] / _LOOK_ALIKE_BEATS)
+        return float(left * max(1 - guesses.weights.sum(), 0))
 
     def to_top(self) -> int | None:
         """Beats until its chorus next begins, if it is sure enough of its place."""
