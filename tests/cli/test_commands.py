@@ -1,17 +1,20 @@
 import json
 import re
+from itertools import takewhile
 
 import pytest
 from mido import Message, MidiFile, MidiTrack
 
 from forechord import offline
 from forechord.bench.material import write_midi
+from forechord.bench.takes import night
 from forechord.engine.events import DrumHit, KeyNote, MelodyNote
 from forechord.formats.book import DEMO_TUNES
 from forechord.formats.midi import midi_bytes, read_midi
 from forechord.formats.scores import read_score
 from forechord.formats.style import find_style
 from forechord.formats.text_chart import parse_chart
+from forechord.ports.osc_packets import encode
 from forechord.theory.alphabet import HARTE
 from forechord.theory.score import Note
 from forechord.theory.voicings import close_voicing
@@ -206,3 +209,10 @@ def test_a_short_gig_with_everything_on_misses_nothing(tmp_path, from_a_file):
     beats, missed, errors = (sum(map(int, column)) for column in zip(*rows))
     counted_in = 1.2 * (120 if from_a_file else 160) - 10
     assert len(rows) == 4 and abs(beats - counted_in) < 5 and missed == errors == 0
+
+
+def test_a_long_gig_runs_on_with_no_reset_after_its_first_takes(tmp_path):
+    take = write_midi(tmp_path / "take.mid", 4, False)
+    played = list(takewhile(lambda timed: timed[0] < 600, night([take])))
+    resets = [time for time, packet in played if packet == encode("/reset")]
+    assert len(resets) == 10 and played[-1][0] > 3 * resets[-1]

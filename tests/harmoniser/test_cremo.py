@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from forechord.harmoniser import cremo
@@ -65,3 +66,16 @@ def test_it_gives_back_the_chords_that_it_counted(features, third):
     counts = Style({}, count_tables([score], [])).cremo_counts()
     result = cremo.harmonise(air(), counts, cremo.Options(chords_per_bar=1), features, seed=0)
     assert [jazz_symbol(bar[0]) for bar in result.bars] == [s.replace("G9", third) for s in symbols]
+
+
+def test_a_move_to_a_chord_that_was_never_heard_is_ignored():
+    score = air()._replace(chords=[(4 * bar, parse_chord("CFG"[bar % 3])) for bar in range(16)])
+    counts = Style({}, count_tables([score], [])).cremo_counts()
+    unheard = counts.emissions[:, 1].max() + 1
+    stray = [[1, counts.transitions[0, 1], unheard, 100]]
+    options = cremo.Options(chords_per_bar=1)
+    plain, with_stray = (
+        cremo.harmonise(air(), counts._replace(transitions=moves), options, True, seed=0).bars
+        for moves in (counts.transitions, np.vstack([counts.transitions, stray]))
+    )
+    assert with_stray == plain

@@ -8,7 +8,7 @@ from nltk.lm import KneserNeyInterpolated
 from nltk.util import everygrams
 
 from forechord.assembly import load_forecaster
-from forechord_training.measures import Calibration
+from forechord_training.measures import Calibration, Means, add_forecasts
 from forechord_training.paper.networks import EncoderDecoder, MultiScale, aggregate
 from forechord_training.paper.ngram import KneserNey
 from support import corpus, forechord
@@ -49,6 +49,12 @@ def test_a_beam_wide_enough_is_exact():
     moves = np.array([grams.next_chord(bytes([label])) for label in range(2)])
     exact = [np.linalg.matrix_power(moves, step)[1] for step in range(1, 9)]
     assert grams.forecast(bytes([1]), beam=999) == pytest.approx(np.array(exact))
+
+
+def test_a_forecast_that_favours_no_chord_has_the_middle_rank():
+    means, even, future = Means(), np.full((1, 8, 25), 1 / 25), np.full((1, 8), 3)
+    add_forecasts(means, even, np.array([3]), future, np.array([1]))
+    assert means.result()["rank"] == 13
 
 
 def test_calibration_error():

@@ -4,13 +4,15 @@ import re
 import numpy as np
 
 from forechord.engine.events import Settled
+from forechord.ports.dicy2.planner import Choice
 from forechord_training.corpora.chords import READERS
 from forechord_training.corpora.tune import Tune
 from forechord_training.keys.comping import TRAINED, UNSEEN, VALIDATION, comp
+from forechord_training.trials.agent import fits
 from forechord_training.trials.keys import key_inputs, template_labels
 from forechord_training.trials.pianist import COLUMNS
 from forechord_training.trials.playing import only, play
-from support import KETTLE, TRAM, corpus, forechord, parts
+from support import KETTLE, TRAM, corpus, forechord, labels, parts
 
 TUNE = Tune.from_bars("", "", [*TRAM.bars, *KETTLE.bars])
 
@@ -27,6 +29,13 @@ def test_the_listener_beats_templates_on_new_comping():
     ]
     templates = np.array([template_labels(take) for take in takes])
     assert (templates == TUNE.labels).mean() < 0.9 < (np.array(heard) == TUNE.labels).mean()
+
+
+def test_an_agents_event_fits_by_its_transposed_triad_and_an_unfilled_step_never_does():
+    memory, (d_major, d_minor, no_chord) = labels("C7"), labels("D Dm N")
+    assert fits(Choice(0, 2), d_major, memory)
+    assert not fits(Choice(0, 2), d_minor, memory)
+    assert not fits(None, no_chord, memory)
 
 
 def test_evaluate_book():

@@ -42,7 +42,7 @@ def _holding(forecast: events.Forecast, label: int) -> events.Forecast:
     return replace(forecast, labels=(label,) * HORIZON, chances=np.eye(LABELS)[[label] * HORIZON])
 
 
-def _fits(offer: Choice | None, truth: int, memory: list[int]) -> bool:
+def fits(offer: Choice | None, truth: int, memory: list[int]) -> bool:
     """A step that was left unfilled fits nothing."""
     if not offer:
         return False
@@ -77,10 +77,10 @@ def _measure(trial: Trial, model: str, memory: list[int]) -> list[object]:
                 )
                 for ahead in (1, 4):
                     event, truth = agent.offers[beat + ahead], tune.labels[beat + ahead]
-                    fits = np.array(100 * _fits(event, truth, memory))
-                    means.add(f"fits {ahead}", fits)
+                    score = np.array(100 * fits(event, truth, memory))
+                    means.add(f"fits {ahead}", score)
                     if ahead == 1 and truth != tune.labels[beat]:
-                        means.add("changes", fits)
+                        means.add("changes", score)
     found = means.result()
     return [
         model,
