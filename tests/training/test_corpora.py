@@ -108,15 +108,14 @@ def test_no_unheard_tune_is_in_the_training_split():
     )
 
 
-def test_the_models_that_list_their_titles_saw_no_test_tune():
+def test_no_shipped_model_saw_a_test_tune():
     repertoire = Repertoire.load(corpus(*chords.READERS), chords.READERS, None)
     kept_out = [*repertoire.split().test, *unheard_tunes()]
     hashes = set(map(title_hash, [*NEVER_LEARNED, *(tune.title for tune in kept_out)]))
-    names = ("harmony", "melody", "beat", "recall", "multiscale-169")
-    networks = [Model(SHIPPED / f"{name}.onnx", name.removesuffix("-169")) for name in names]
-    for model in (*networks, *map(find_style, SHIPPED_STYLES)):
+    networks = {path.stem: Model(path, path.stem.split("-")[0]) for path in SHIPPED.glob("*.onnx")}
+    for model in (*networks.values(), *map(find_style, SHIPPED_STYLES)):
         assert not hashes & set(model.manifest["titles"].split())
-    assert title_hash("Auld Lang Syne") in networks[0].manifest["titles"]
+    assert title_hash("Auld Lang Syne") in networks["harmony"].manifest["titles"]
 
 
 def test_download_from_a_loopback_mirror(tmp_path):
