@@ -11,7 +11,8 @@ from forechord_training.keys.comping import TRAINED, UNSEEN, VALIDATION, comp
 from forechord_training.trials.agent import fits
 from forechord_training.trials.keys import key_inputs, template_labels
 from forechord_training.trials.pianist import COLUMNS
-from forechord_training.trials.playing import only, play
+from forechord_training.trials.playing import joined, only, play
+from forechord_training.trials.recall import first_chorus
 from support import KETTLE, TRAM, corpus, forechord, labels, parts
 
 TUNE = Tune.from_bars("", "", [*TRAM.bars, *KETTLE.bars])
@@ -36,6 +37,10 @@ def test_an_agents_event_fits_by_its_transposed_triad_and_an_unfilled_step_never
     assert fits(Choice(0, 2), d_major, memory)
     assert not fits(Choice(0, 2), d_minor, memory)
     assert not fits(None, no_chord, memory)
+
+
+def test_a_chart_that_is_written_out_twice_is_cut_to_one_chorus():
+    assert len(first_chorus(joined(TUNE, TUNE))) == len(first_chorus(TUNE)) == len(TUNE)
 
 
 def test_evaluate_book():

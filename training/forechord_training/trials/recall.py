@@ -24,13 +24,25 @@ from forechord_training.trials.playing import (
 )
 
 _LONGEST_FORM = 256
+_SHORTEST_CHORUS, _ALIKE = 32, 0.9  # beats; and the share of them that a repeat keeps
 _FIRST, _LATER = "First hearing", "Choruses two and three"
+
+
+def first_chorus(tune: Tune) -> Tune:
+    """Up to where the chart goes back to its top and plays all of that again, if it does."""
+    labels = tune.labels
+    for length in range(_SHORTEST_CHORUS, len(labels) // 2 + 1):
+        if np.mean(labels[length:] == labels[:-length]) >= _ALIKE:
+            return tune.excerpt(0, length)
+    return tune
 
 
 def _situations(tune: Tune, other: Tune, rng: Generator) -> Iterator[tuple[str, Tune, Tune, int]]:
     """A name, what was meant, what was played, and the first beat that is scored."""
     length, unplaced = len(tune), replace(tune, positions=0 * tune.positions)
     yield _FIRST, tune, tune, 0
+    once = first_chorus(tune)
+    yield "The same, less choruses that the chart writes out again", once, once, 0
     yield "The same, with no bar positions", tune, unplaced, 0
     late = unplaced.excerpt(1, length)
     yield "The same, and joined on beat two", late, late, 0
