@@ -88,17 +88,18 @@ def test_a_held_chord_needs_nothing_before_it(pitches, name):
     assert hold(Rig(), pitches, 8) == {name}
 
 
-def test_a_chord_that_is_built_up_keeps_its_name_once_it_is_whole():
+def test_a_chord_that_is_built_up_comes_to_its_name_and_keeps_it():
     rig = Rig()
     for pitch in (50, 52, 55, 58, 60):
         rig.outputs.clear()
         rig.wait(0.3)
         rig.press(pitch)
         rig.send(Beat(), 0.7)
-    for _ in range(4):
+    for _ in range(8):
         rig.send(Beat(), 1)
-    # D E G Bb C is C9, and also the half-diminished chord on its third.
-    assert {HARTE[heard.label] for heard in rig.all(Heard)} in ({"C:7"}, {"E:hdim7"})
+    # D E G Bb C is C9, though the half-diminished chord on its third came first.
+    names = [HARTE[heard.label] for heard in rig.all(Heard)]
+    assert set(names[4:]) == {"C:7"} and set(names[:4]) <= {"C:7", "E:hdim7"}
 
 
 def test_a_chord_that_is_not_plain_keeps_its_name_too():

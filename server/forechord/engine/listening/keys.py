@@ -77,7 +77,9 @@ class KeysListener:
         colourful = self.rootless or colour >= _COLOURFUL
         suspect = name if colourful and _may_be_rootless(chord, notes, name) else None
         evidence, suspects = _doubting(evidence, self.suspects, suspect), (*suspects[:-1], suspect)
-        opinion = Opinion(HeardFrom.KEYS, evidence, unchanged=down and not is_new, resting=not own)
+        sure = colourful and evidence.chances[evidence.label] > _SURE
+        stands = down and not is_new and not sure
+        opinion = Opinion(HeardFrom.KEYS, evidence, unchanged=stands, resting=not own)
         if name is not None and not colourful:
             opinion = replace(opinion, evidence=certainly(name), name=name, held=down)
         elif down and _alone(chord, own) and (clear := _clearly(chord, notes, name, evidence)):

@@ -29,7 +29,7 @@ class Opinion:
     evidence: Evidence
     name: int | None = None  # what the chord must be called, whatever was expected
     held: bool = False  # the chord is plainly down
-    unchanged: bool = False  # the same keys have been down since the last beat
+    unchanged: bool = False  # the same keys are down as last beat, and no other name is sure
     resting: bool = False  # nothing sounds, and this rests on the beats before
 
 
