@@ -74,8 +74,10 @@ def recall(trial: Trial) -> Iterator[str]:
     scores, found = defaultdict[str, Scores](Scores), Means()
     keys = {tune.title: tune.keys for tune in trial.repertoire.tunes if tune.corpus == "realbook"}
     for tune, other in zip(tunes, [*tunes[1:], tunes[0]]):
+        last = None
         for name, meant, played, first in _situations(tune, other, rng):
-            outputs = play(trial.parts, as_symbols(played))
+            if played is not last:
+                outputs, last = play(trial.parts, as_symbols(played)), played
             scores[name].add(outputs, meant.labels, first)
             if name == _FIRST and (heard := only(events.Key, outputs)) and tune.title in keys:
                 found.add("key", np.array(100 * (heard[-1].key in keys[tune.title])))

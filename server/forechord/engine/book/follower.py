@@ -32,7 +32,8 @@ _LEAST_TRUST_IF_CUED = 0.92
 # chart's chord this share of its favourite's chance. The last is for the beat being heard.
 _OVERRULED_IF_CERTAIN, _OVERRULED_IF_CUED, _OVERRULED_IN_DOUBT = 0.2, 0.04, 0.01
 _OVERRULED_NOW = 0.05
-_NAMED = 0.5
+_FOLLOWED = 0.5  # the weight at which guesses are acted on
+_FAVOURITE = 0.2  # the least of it that one tune must have, to be reported
 # Many tunes that are not in the book open like one that is. They count for so many times the
 # guesses' other doubt, and half of them drop out in so many beats.
 _LOOK_ALIKES, _LOOK_ALIKE_BEATS = 80, 16
@@ -69,7 +70,7 @@ class Follower:
         )
         if self.early > 1:
             seen = replace(seen, evidence=None, melody=REST)
-        elif seen.evidence and seen.evidence.bare and self.sure > _NAMED:
+        elif seen.evidence and seen.evidence.bare and self.sure > _FOLLOWED:
             # A blues scale alone would pass for the relative major.
             seen = replace(seen, evidence=None)
         past, news = self.past.after(seen, expected)
@@ -77,7 +78,7 @@ class Follower:
             guesses, surprise = self._weighed(self._strayed(guesses, seen), news)
             past = past.with_surprise(surprise)
             proposed = proposals(self.book, past, self.beats, self.cued)
-            if self.sure > _NAMED and past.is_explained:
+            if self.sure > _FOLLOWED and past.is_explained:
                 # Another chart of the cued tune may fit better, but is not the one asked for.
                 guesses, proposed = (x.take(self._is_cued(x)) for x in (guesses, proposed))
             guesses = guesses.merged(proposed)
@@ -168,11 +169,11 @@ class Follower:
     def match(self) -> Match | None:
         """The likeliest tune, once it is likelier than not."""
         book, guesses = self.book, self.guesses
-        if guesses.weights.sum() < _NAMED:
+        if guesses.weights.sum() < _FOLLOWED:
             return None
         best, tunes = guesses.weights.argmax(), book.tunes[guesses.places]
         weight = float(guesses.weights[tunes == tunes[best]].sum())
-        if weight <= 0.2:
+        if weight <= _FAVOURITE:
             return None
         confidence = min(weight / (1 + self._look_alikes(best)), 1.0)
         (place,) = book.moved(guesses.places[[best]], -self.early)
@@ -192,7 +193,7 @@ class Follower:
     def to_top(self) -> int | None:
         """Beats until its chorus next begins, if it is sure enough of its place."""
         guesses, stretches = self.guesses, self.book.stretches
-        if not len(guesses) or self.early or guesses.weights.max() < _NAMED:
+        if not len(guesses) or self.early or guesses.weights.max() < _FOLLOWED:
             return None
         place = guesses.places[guesses.weights.argmax()]
         tune = self.book.tunes[place]
