@@ -23,8 +23,8 @@ class _Standards(NamedTuple):
 
 
 # Fitted to training and tuning takes, and to validation charts: typed, with slips, and in medleys.
-_IN_DOUBT = _Standards(par=0.09, patience=35, proof=25)
-_WHEN_CLEAR = _Standards(par=0.45, patience=12, proof=18)
+_IN_DOUBT = _Standards(par=0.09, patience=30, proof=25)
+_WHEN_CLEAR = _Standards(par=0.52, patience=12, proof=18)
 _DOUBTFUL, _CLEAR = 0.5, 0.9  # the listener's mean chance for its best root and third
 _CLARITY_RATE = 0.02
 _MEMORY = 0.996  # for each beat

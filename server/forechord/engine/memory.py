@@ -20,6 +20,8 @@ _MISREAD = 0.25  # how often the same passage is heard as different chords
 _HABIT = 0.99  # the decay of how common each chord is, since sharing a common one says little
 _RANKING = np.array([0.1, 0.3, 0.5, 0.9], np.float32)  # each trace's say in choosing candidates
 _OTHER_KEY = 0.35  # the handicap of a match in another key, of which there are eleven
+# More of it, in measuring likeness. A modal tune is like any part of itself in some other key.
+_KEY_CHANGE = np.array([0] + [0.85] * 11, np.float32)[:, None]
 _FORM_BARS = (2, 4, 8, 12, 16, 24, 32)
 _STEPS = np.arange(HORIZON + 1)
 _MOVED_BACK = TRANSPOSED[-np.arange(12)]
@@ -81,7 +83,7 @@ class Memory:
 
     def likeness(self) -> tuple[np.ndarray, np.ndarray]:
         """For each lag: how like the latest beat it is, from 0 to 1, and if both were heard."""
-        roots, shifts = np.sqrt(self.families), self._fits.argmax(0)
+        roots, shifts = np.sqrt(self.families), (self._fits - _KEY_CHANGE).argmax(0)
         alike = (roots[0][TRANSPOSED_FAMILIES] @ roots[1:].T)[shifts, _ROWS]
         heard = self.families @ _EVERY_FAMILY > 0
         return alike, heard[1:] & heard[0]
