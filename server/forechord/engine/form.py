@@ -32,6 +32,7 @@ _LOWEST_SCORE = -20  # so that a lag that failed in one tune can be the form of 
 _LEAST_SCORE = 6  # a head start is never enough alone
 _NEWCOMER = 22  # beats of no likeness in each mean, since a short run matches by chance
 _BY_CHANCE = 0.12  # the share of the choruses' unlikeness by which two such means may differ
+_HEAD_START_IN_MEANS = 0.006
 # In finding the top: an intro is a little like the chorus, and most playing has no intro.
 _STRICTER, _FROM_THE_TOP = 0.13, 7.0  # added to par; and the losses that the first bars may have
 # Head starts. A short repeat is often only a section.
@@ -118,6 +119,9 @@ class FormFinder:
         likeness, compared = self._likeness[kin], self._compared[kin]
         unlikeness = max(1 - (likeness / compared).max(), 0)
         means = likeness / (compared + _NEWCOMER)
+        if self._clarity < 1:
+            # Halves may differ only in their endings. Two choruses as one do less harm.
+            means += _HEAD_START_IN_MEANS * starts[kin]
         return int(LAGS[kin][means >= means.max() - _BY_CHANCE * unlikeness][0])
 
     def _find_top(self, metre: int) -> int:
